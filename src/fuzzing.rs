@@ -6,7 +6,8 @@ use std::hint::black_box;
 use crate::evidence::Envelope;
 use crate::policy::Policy;
 use crate::text::decode;
-use crate::{agents, gate, proof, relay, review, scan, spec};
+use crate::workflow::spec;
+use crate::{agent_hooks, gate, proof, relay, review, scan};
 
 /// Says whether the input was understood.
 pub type Parser = fn(&[u8]) -> bool;
@@ -72,7 +73,7 @@ fn directives(input: &[u8]) -> bool {
 }
 
 fn hook_input(input: &[u8]) -> bool {
-    agents::hooks::guard_alone(input).is_ok()
+    agent_hooks::guard_alone(input).is_ok()
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //!
 //! The command line is the interface; [`run`] is its entry point.
 
+mod agent_hooks;
 mod agents;
 mod cli;
 mod error;
@@ -19,11 +20,9 @@ mod process;
 mod proof;
 mod relay;
 mod report;
-mod reproduce;
 mod review;
 mod route;
 mod scan;
-mod spec;
 mod text;
 mod workflow;
 

@@ -1,10 +1,9 @@
-//! Running agent programs, and answering their hooks.
+//! Running agent programs.
 
 mod adapters;
 mod agent;
 mod failure;
 mod fence;
-pub mod hooks;
 mod json;
 mod locate;
 mod question;

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::output::{Exit, print_verbatim, tell};
-use crate::agents::hooks::{self, Gates, Host};
+use crate::agent_hooks::{self, Gates, Host};
 use crate::files::read_input;
 use crate::gate::{self, Narrowing};
 use crate::git::{Repo, Request};
@@ -35,7 +35,7 @@ pub fn run(args: Args) -> Result<Exit> {
         check_worktree,
         checkpoints: |repo| Ok(relay::open_here(repo)?.to_context()),
     };
-    let reply = hooks::answer(
+    let reply = agent_hooks::answer(
         args.host,
         read_input(Path::new("-"), LARGEST_PAYLOAD),
         &gates,

@@ -7,10 +7,10 @@ use super::output::{Exit, Output};
 use super::workflow::{CommandArgs, lock, progress, report, work_tree};
 use crate::evidence::Subject;
 use crate::git::Repo;
-use crate::reproduce::{Bug, Runs, Standing};
 use crate::text::printable;
 use crate::workflow::Ruling;
 use crate::workflow::names::name_from;
+use crate::workflow::reproduce::{Bug, Runs, Standing};
 use crate::workflow::start::Workflow;
 use crate::workflow::trial::TestCommand;
 

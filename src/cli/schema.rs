@@ -6,8 +6,9 @@ use schemars::schema_for;
 use super::output::{Exit, print_verbatim};
 use crate::policy::Policy;
 use crate::report::Report;
+use crate::review;
 use crate::text::json_text;
-use crate::{review, spec};
+use crate::workflow::spec;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -1,8 +1,12 @@
 //! Records in `.crucible/`: their encoding, store and signatures, waivers, and the journal.
 
 mod canonical;
+pub mod coverage;
+pub mod covered;
+pub mod edge;
 pub mod journal;
 mod note;
+mod patch;
 pub mod person;
 mod record;
 mod signature;

@@ -23,7 +23,8 @@ use crate::evidence::Subject;
 use crate::git::{Change, Repo, RepoPath, Request, ScopeKind};
 use crate::policy::Origin;
 use crate::report::{Compared, Gate, GateOutcome, Report};
-use crate::{proof, relay, reproduce, review, spec};
+use crate::workflow::{reproduce, spec};
+use crate::{proof, relay, review};
 
 /// Narrows a manual run. Empty lists mean everything.
 #[derive(Clone, Debug, Default)]

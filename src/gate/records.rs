@@ -7,7 +7,8 @@ use crate::evidence::{
 use crate::git::RepoPath;
 use crate::report::{Finding, Gate, GateOutcome};
 use crate::text::shell_quote;
-use crate::{proof, reproduce, review, spec};
+use crate::workflow::{reproduce, spec};
+use crate::{proof, review};
 
 const KINDS: [(Gate, &[Kind]); 5] = [
     (Gate::Review, review::RECORDS),

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
-use super::covered::{Reviewed, edge_if_present};
-use super::edge::{Edge, digest};
 use super::rounds::Claim;
 use super::verdict::Verdict;
+use crate::evidence::covered::{Reviewed, edge_if_present};
+use crate::evidence::edge::{Edge, digest};
 use crate::evidence::{Record, Stored, Subject, Waiver};
 use crate::git::{FileChange, RepoPath};
 use crate::policy::Waivers;

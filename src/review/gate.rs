@@ -6,12 +6,12 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::dossier::Dossier;
-use super::edge::Edge;
 use super::missing;
 use super::open::{self, OpenFinding};
 use super::rounds::Claim;
 use super::summary::{Tally, tally};
 use super::verdict::Verdict;
+use crate::evidence::edge::Edge;
 use crate::evidence::{Stored, Subject, Waiver};
 use crate::git::FileChange;
 use crate::policy::review::Require;

@@ -4,19 +4,15 @@
 //! repository, `run` starts agents, and `gate` checks a change against the verdicts.
 
 mod attach;
-pub mod coverage;
-pub mod covered;
 mod desk;
 pub mod diff;
 mod dossier;
-pub mod edge;
 mod gate;
 pub mod locate;
 mod missing;
 mod open;
 mod packet;
 mod passes;
-mod patch;
 pub mod qa;
 pub mod reply;
 mod role;

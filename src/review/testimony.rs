@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use anyhow::{Result, bail};
 
 use super::diff::as_text;
-use super::edge::digest_of_file;
 use super::locate::line_of;
 use super::open::fingerprint_of;
 use super::reply::Raised;
 use super::rounds::{Claim, Testimony};
 use super::session::Pass;
+use crate::evidence::edge::digest_of_file;
 use crate::git::{Change, Entry, FileChange, Repo, RepoPath};
 use crate::text::{mask_secrets, printable};
 

@@ -7,9 +7,9 @@ use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::edge::{Edge, digest};
 use super::rounds::{Claim, Round, ensure_approved};
 use crate::evidence::Record;
+use crate::evidence::edge::{Edge, digest};
 use crate::git::FileChange;
 use crate::policy::Policy;
 use crate::text::{count, is_lower_hex, mask_secrets};

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use crate::evidence::Subject;
+use crate::evidence::covered::Reviewed;
+use crate::evidence::edge::{Edge, digest_of_file};
 use crate::git::{FileChange, Repo, RepoPath};
 use crate::report::{Finding, Gate};
-use crate::review::covered::Reviewed;
-use crate::review::edge::{Edge, digest_of_file};
 
 pub fn edges<'a>(
     repo: &Repo,

@@ -5,7 +5,9 @@ pub mod layout;
 pub mod names;
 mod notes;
 mod output;
+pub mod reproduce;
 mod ruling;
+pub mod spec;
 pub mod start;
 pub mod trial;
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use crate::cli::output::Output;
 use crate::cli::workflow::CommandArgs;
-use crate::spec::file::Seed;
-use crate::spec::{Kind, Role};
+use crate::workflow::spec::file::Seed;
+use crate::workflow::spec::{Kind, Role};
 
 /// Take a feature from a request to verified code, through roles that are kept apart
 #[derive(clap::Args)]

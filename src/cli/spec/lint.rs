@@ -11,8 +11,8 @@ use crate::error::fault;
 use crate::files::read_input;
 use crate::git::Repo;
 use crate::report::{Severity, Status};
-use crate::spec::{Document, Remark, Work, file, lint};
 use crate::text::{count, decode, printable};
+use crate::workflow::spec::{Document, Remark, Work, file, lint};
 
 pub fn run(typed: &[String], output: Output) -> Result<Exit> {
     let specs = if typed.is_empty() {

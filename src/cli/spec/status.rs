@@ -8,8 +8,8 @@ use serde_json::json;
 
 use crate::cli::output::{Exit, Output};
 use crate::evidence::Subject;
-use crate::spec::{Kind, Stage, Work, describe};
 use crate::text::printable;
+use crate::workflow::spec::{Kind, Stage, Work, describe};
 
 #[derive(Serialize)]
 pub struct Standing {

@@ -2,7 +2,7 @@
 
 use super::{Host, MARK};
 use crate::review::Role;
-use crate::spec;
+use crate::workflow::spec;
 
 macro_rules! skills {
     ($($name:literal),*) => {

@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use self::hook_table::settings_path;
-pub use crate::agents::hooks::Host;
+pub use crate::agent_hooks::Host;
 use crate::error::Advise;
 use crate::files::read_if_present;
 

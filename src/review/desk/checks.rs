@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::Desk;
 use crate::error::fault;
+use crate::evidence::edge::digest;
 use crate::report::Finding;
-use crate::review::edge::digest;
 use crate::review::qa::{CommandResults, run_commands};
 use crate::review::rounds::Checks;
 use crate::text::hash_parts;

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::Desk;
 use crate::error::{Advise, Problem, fault};
+use crate::evidence::edge::differences;
 use crate::evidence::person;
-use crate::review::edge::differences;
 use crate::review::reply::{parse_fix, schema_for};
 use crate::review::role::Role;
 use crate::review::rounds::Turn;

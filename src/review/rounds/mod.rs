@@ -8,7 +8,7 @@ mod turn;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::edge::digest_of_file;
+use crate::evidence::edge::digest_of_file;
 use crate::git::FileChange;
 use crate::policy::review::Qa as QaCommand;
 pub use judging::{judge, subject_of};

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::evidence::edge::digest;
 use crate::git::{Entry, FileChange, ObjectId, RepoPath};
 use crate::policy::Policy;
-use crate::review::edge::digest;
 use crate::review::open::OpenFinding;
 use crate::review::passes::module_of;
 use crate::review::rounds::{Checks, Claim, Fix, Qa, Round, Stage, Standing, Turn, rounds_used};

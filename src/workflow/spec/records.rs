@@ -5,11 +5,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::document::{Document, Item, id_key};
+use crate::evidence::edge::Edge;
 use crate::evidence::person::Confirmed;
 use crate::evidence::{Record, Signers};
 use crate::files::check_name;
 use crate::git::RepoPath;
-use crate::review::edge::Edge;
 use crate::workflow::trial::Invocation;
 
 /// One version of one spec.

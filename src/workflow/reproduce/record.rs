@@ -5,9 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::evidence::Record;
+use crate::evidence::edge::Edge;
 use crate::files::check_name;
 use crate::git::RepoPath;
-use crate::review::edge::Edge;
 use crate::workflow::trial::Invocation;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

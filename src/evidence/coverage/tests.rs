@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use proptest::prelude::*;
 
 use super::*;
+use crate::evidence::patch;
 use crate::git::{Mode, ObjectId, RepoPath};
-use crate::review::patch;
 use crate::text::sha256_hex;
 
 const SLOTS: usize = 4;

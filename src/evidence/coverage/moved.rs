@@ -6,10 +6,10 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::Blobs;
+use crate::evidence::edge::Content;
+use crate::evidence::patch;
 use crate::git::Mode;
 use crate::git::history::lines::merge_lines;
-use crate::review::edge::Content;
-use crate::review::patch;
 use crate::text::sha256_hex;
 
 /// Bytes merged for one file before the search gives up, which asks for a review and so is safe.

@@ -5,18 +5,18 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::approvals;
+use crate::evidence::edge::{Edge, digest};
 use crate::evidence::{Stored, Subject};
 use crate::git::{FileChange, ObjectId, RepoPath};
 use crate::policy::review::Require;
 use crate::report::{Finding, Gate, GateOutcome};
-use crate::reproduce::green_records;
-use crate::review::edge::{Edge, digest};
-use crate::spec::document::{Document, content_hash};
-use crate::spec::file::text_of;
-use crate::spec::records::{Approval, Verification};
-use crate::spec::work::Note;
 use crate::workflow::binding::{Seen, finding_at};
 use crate::workflow::layout::{alters_code, source_changes};
+use crate::workflow::reproduce::green_records;
+use crate::workflow::spec::document::{Document, content_hash};
+use crate::workflow::spec::file::text_of;
+use crate::workflow::spec::records::{Approval, Verification};
+use crate::workflow::spec::work::Note;
 use crate::workflow::start::{Workflow, files_since};
 use crate::workflow::trial::TestCommand;
 

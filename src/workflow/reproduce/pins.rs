@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::bug::Bug;
 use super::record::Reproduction;
+use crate::evidence::edge::Edge;
 use crate::git::{Entry, FileChange, RepoPath, Snapshot};
-use crate::review::edge::Edge;
 use crate::workflow::binding::{Seen, edited_since_red};
 use crate::workflow::layout::{self, Part, part_of};
 use crate::workflow::trial::TestCommand;

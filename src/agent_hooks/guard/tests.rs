@@ -1,6 +1,6 @@
 //! Lines that must be denied, and their innocent look-alikes. One case a line; `⏎` is a line end.
 
-use crate::agents::hooks::guard_alone;
+use crate::agent_hooks::guard_alone;
 
 fn is_denied(line: &str) -> bool {
     let input = serde_json::json!({"command": line.replace('⏎', "\n")});
@@ -9,7 +9,7 @@ fn is_denied(line: &str) -> bool {
 
 #[test]
 fn ways_round_the_gate_are_denied() {
-    let lines = include_str!("../../../../fixtures/agent-hook/denied.txt").lines();
+    let lines = include_str!("../../../fixtures/agent-hook/denied.txt").lines();
     assert_eq!(
         lines.filter(|line| !is_denied(line)).collect::<Vec<_>>(),
         [""; 0]
@@ -18,7 +18,7 @@ fn ways_round_the_gate_are_denied() {
 
 #[test]
 fn look_alikes_pass() {
-    let lines = include_str!("../../../../fixtures/agent-hook/allowed.txt").lines();
+    let lines = include_str!("../../../fixtures/agent-hook/allowed.txt").lines();
     assert_eq!(
         lines.filter(|line| is_denied(line)).collect::<Vec<_>>(),
         [""; 0]

@@ -7,9 +7,9 @@ use anyhow::Result;
 use crate::evidence::{Record, Stored, Subject, folder_of};
 use crate::git::FileChange;
 use crate::report::{Finding, Gate, GateOutcome};
-use crate::spec::document::content_hash;
-use crate::spec::file::{is_markdown, text_of};
-use crate::spec::records::Approval;
+use crate::workflow::spec::document::content_hash;
+use crate::workflow::spec::file::{is_markdown, text_of};
+use crate::workflow::spec::records::Approval;
 
 /// The target's approvals, oldest first. A new one counts only if it was confirmed as the policy demands.
 pub fn approvals(subject: &Subject) -> Result<Vec<Stored<Approval>>> {

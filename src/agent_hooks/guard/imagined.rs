@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::{Guard, Surroundings};
-use crate::agents::hooks::payload::{Event, Payload};
+use crate::agent_hooks::payload::{Event, Payload};
 
 struct Project;
 
