@@ -21,6 +21,7 @@ mod schema;
 mod scope;
 mod spec;
 mod uninstall;
+mod verbose;
 mod waive;
 mod workflow;
 
@@ -46,6 +47,9 @@ Exit status: 0 passed, 1 refused, 2 could not decide.";
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Say on stderr what is decided, and why
+    #[arg(long, global = true, display_order = 100)]
+    verbose: bool,
 }
 
 #[derive(clap::Subcommand)]
@@ -102,10 +106,11 @@ impl Command {
 
 pub fn run() -> ExitCode {
     std::panic::set_hook(Box::new(exit_undecided));
-    let exit = Cli::parse()
-        .command
-        .run()
-        .unwrap_or_else(|error| fail(&error));
+    let cli = Cli::parse();
+    if cli.verbose {
+        verbose::start();
+    }
+    let exit = cli.command.run().unwrap_or_else(|error| fail(&error));
     ExitCode::from(exit as u8)
 }
 
