@@ -1,8 +1,11 @@
 //! The source keeps to what the architecture page says.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use regex::Regex;
+
+use crate::imports;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -27,37 +30,69 @@ fn sources() -> Vec<(String, String)> {
         .collect()
 }
 
+/// Each import as its folder sees it: `scan/rules/stub.rs` importing `scan/source/file.rs` is `scan/rules`
+/// importing `scan/source`. The value is one pair of files that does so.
+fn imports_between_neighbours() -> BTreeMap<(String, String), String> {
+    let mut pairs = BTreeMap::new();
+    for (from, to) in imports::of(&sources()) {
+        let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+        let neighbour = |module: &[String]| match module.get(..=shared) {
+            Some(child) => child.join("/"),
+            None => format!("{}/mod", module.join("/")),
+        };
+        let files = format!("{} imports {}", from.join("/"), to.join("/"));
+        pairs.insert((neighbour(&from), neighbour(&to)), files);
+    }
+    pairs
+}
+
 #[test]
 fn a_module_imports_only_from_those_listed_before_it() {
     let page = std::fs::read_to_string(Path::new(ROOT).join("docs/architecture.md")).unwrap();
-    let row = Regex::new(r"(?m)^\| `([a-z]+)(?:/|\.rs)` \|").unwrap();
+    let row = Regex::new(r"(?m)^\| `([a-z_/]+)(?:/|\.rs)` \|").unwrap();
     let order: Vec<&str> = row
         .captures_iter(&page)
         .map(|found| found.get(1).unwrap().as_str())
         .collect();
-    let rank = |module: &str| {
-        order
-            .iter()
-            .position(|listed| *listed == module)
-            .unwrap_or_else(|| panic!("the page does not list {module}"))
-    };
-    let import = Regex::new(r"\bcrate::(?:\{([^;]*)\}|(\w+))").unwrap();
-    for (path, text) in sources()
-        .iter()
-        .filter(|(path, _)| !matches!(path.as_str(), "lib.rs" | "main.rs"))
-    {
-        let own = path.split(['/', '.']).next().unwrap();
-        for found in import.captures_iter(text) {
-            let names = found.get(1).or(found.get(2)).unwrap().as_str();
-            for name in names
-                .split(',')
-                .filter_map(|name| name.trim().split("::").next())
-                .filter(|name| !name.is_empty())
-            {
-                assert!(rank(name) <= rank(own), "{path} imports {name}");
+    let rank = |module: &str| order.iter().position(|listed| *listed == module);
+    let mut faults = Vec::new();
+    for ((from, to), files) in imports_between_neighbours() {
+        match (rank(&from), rank(&to)) {
+            (Some(from), Some(to)) if to > from => faults.push(files),
+            (None, _) if !from.contains('/') => {
+                faults.push(format!("the page does not list {from}"))
             }
+            (_, None) if !to.contains('/') => faults.push(format!("the page does not list {to}")),
+            _ => continue,
         }
     }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn no_folder_has_an_import_cycle() {
+    let pairs = imports_between_neighbours();
+    let reaches = |start: &String, goal: &String| {
+        let (mut seen, mut waiting) = (BTreeSet::new(), vec![start]);
+        while let Some(module) = waiting.pop() {
+            if seen.insert(module) {
+                waiting.extend(
+                    pairs
+                        .keys()
+                        .filter(|(from, _)| from == module)
+                        .map(|(_, to)| to),
+                );
+            }
+        }
+        seen.contains(goal)
+    };
+    let in_cycles = pairs.iter().filter(|((from, to), _)| reaches(to, from));
+    let faults: Vec<&str> = in_cycles.map(|(_, files)| files.as_str()).collect();
+    assert!(
+        faults.is_empty(),
+        "these imports form cycles:\n{}",
+        faults.join("\n")
+    );
 }
 
 #[test]

@@ -5,6 +5,7 @@ pub mod support;
 
 mod architecture;
 mod help;
+mod imports;
 mod transcript;
 
 use std::path::{Path, PathBuf};
