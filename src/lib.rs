@@ -17,12 +17,14 @@ mod git;
 mod install;
 mod policy;
 mod process;
+mod project;
 mod proof;
 mod relay;
 mod report;
 mod review;
 mod route;
 mod scan;
+mod syntax;
 mod text;
 mod workflow;
 

@@ -1,13 +1,11 @@
 //! The rules as people read about them. `explain` and the rule reference are both made here.
 
-use std::borrow::Cow;
-
 use serde::Serialize;
 
-use super::languages::{self, LANGUAGES};
-use super::rule::Rule;
-use super::rules::RULES;
-use crate::text::{decode, file_name};
+use crate::scan::languages::PROFILES;
+use crate::scan::rules::RULES;
+use crate::scan::rules::rule::Rule;
+use crate::syntax::language::{self, LANGUAGES};
 
 #[derive(Serialize)]
 pub struct Explanation {
@@ -34,13 +32,13 @@ pub fn explanations() -> Vec<Explanation> {
 }
 
 fn explain(rule: &Rule) -> Explanation {
-    let of_languages = LANGUAGES.iter().flat_map(|language| {
-        let own = language
+    let of_languages = PROFILES.iter().flat_map(|profile| {
+        let own = profile
             .examples
             .iter()
             .filter(|example| example.rule == rule.id);
         own.map(|example| Illustration {
-            language: language.id,
+            language: profile.language.id,
             fix: example.fix,
             bad: example.bad,
             good: example.good,
@@ -74,25 +72,10 @@ fn explain(rule: &Rule) -> Explanation {
 
 /// The id of the language that a file is named for.
 pub fn language_of(path: &str) -> Option<&'static str> {
-    let name = file_name(path);
-    languages::by_name(
-        name,
-        name.rsplit_once('.').map_or("", |(_, extension)| extension),
-    )
-    .map(|language| language.id)
+    language::by_path(path).map(|language| language.id)
 }
 
-/// A file's text as its language reads it. A shell and PHP know no UTF-16, and run the code after such a mark.
-pub fn source_text<'a>(path: &str, bytes: &'a [u8]) -> Cow<'a, str> {
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] | [0xFE, 0xFF, rest @ ..]
-            if matches!(language_of(path), Some("shell" | "php")) =>
-        {
-            String::from_utf8_lossy(rest).replace('\0', "").into()
-        }
-        _ => decode(bytes),
-    }
-}
+pub use crate::scan::source::source_text;
 
 /// The id of a language, from its id, its name or one of its extensions.
 pub fn language_called(word: &str) -> Option<&'static str> {
@@ -102,7 +85,7 @@ pub fn language_called(word: &str) -> Option<&'static str> {
         .find(|language| language.id == word || language.name.eq_ignore_ascii_case(&word));
     known
         .copied()
-        .or_else(|| languages::by_name("", &word))
+        .or_else(|| language::by_name("", &word))
         .map(|language| language.id)
 }
 

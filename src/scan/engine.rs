@@ -6,16 +6,19 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
-use super::change::{ChangeView, ChangedFile, Side, in_parallel};
-use super::document::{Document, over_limit};
-use super::findings::to_findings;
-use super::loading::{NO_RULE_READS, load};
-use super::occurrence::Occurrence;
-use super::rule::{Check, Hit, Rule, Search};
-use super::rules::RULES;
-use super::subtract::{self, Leftovers};
 use crate::policy::scan::Level;
 use crate::report::GateOutcome;
+use crate::scan::baseline::hit::Hit;
+use crate::scan::baseline::hit::RuleText;
+use crate::scan::baseline::occurrence::Occurrence;
+use crate::scan::baseline::{self, Leftovers};
+use crate::scan::facts::ScannedDocument;
+use crate::scan::findings::to_findings;
+use crate::scan::rules::RULES;
+use crate::scan::rules::rule::{Check, Rule, Search};
+use crate::scan::source::{ChangeView, ChangedFile, Side, in_parallel};
+use crate::scan::source::{NO_RULE_READS, load};
+use crate::syntax::parse::over_limit;
 
 /// Trees take up to 200 times their text, so files above this size are examined one at a time.
 const HEAVY_BYTES: usize = 512 << 10;
@@ -38,7 +41,7 @@ struct Engine<'a> {
 }
 
 /// The old side, if there is one, and the new.
-type Sides = (Option<Arc<Document>>, Arc<Document>);
+type Sides = (Option<Arc<ScannedDocument>>, Arc<ScannedDocument>);
 
 /// A file whose text has been looked at, with the state of each search.
 struct Sifted<'a> {
@@ -120,14 +123,18 @@ impl<'a> Engine<'a> {
                 if left.iter().any(Leftovers::has_old) && left.iter().any(Leftovers::has_new) {
                     left.par_iter_mut().for_each(|left| self.weigh(left));
                 }
-                (*rule, subtract::across_files(left))
+                (*rule, baseline::across_files(left))
             })
             .collect()
     }
 
     fn weigh(&self, left: &mut Leftovers) {
         let file = left.unweighed.and_then(|file| self.view.files().get(file));
-        let side = |side| self.view.or_undecided(file?.document(side))?;
+        let side = |side| {
+            Some(ScannedDocument::new(
+                self.view.or_undecided(file?.document(side))??,
+            ))
+        };
         if let Some((before, after)) = side(Side::Old).zip(side(Side::New)) {
             left.weigh(&before, &after);
         }
@@ -179,6 +186,7 @@ impl<'a> Engine<'a> {
         let Some(new) = load(self.view, file, Side::New)? else {
             return Ok(None);
         };
+        let new = Arc::new(ScannedDocument::new(new));
         let unfiltered = !self.view.prefilter;
         let mut old = None;
         for ((_, search), state) in self.searches.iter().zip(states.iter_mut()) {
@@ -186,7 +194,9 @@ impl<'a> Engine<'a> {
                 if old.is_none() {
                     old = file
                         .document(Side::Old)
-                        .context("cannot compare with the old version")?;
+                        .context("cannot compare with the old version")?
+                        .map(ScannedDocument::new)
+                        .map(Arc::new);
                 }
                 let same = old
                     .as_ref()
@@ -247,8 +257,8 @@ impl<'a> Engine<'a> {
         rule: &Rule,
         search: &Search,
         file: &ChangedFile<'_>,
-        old: Option<&Document>,
-        new: &Document,
+        old: Option<&ScannedDocument>,
+        new: &ScannedDocument,
     ) -> Result<Option<Leftovers>> {
         let mut added = self.find(rule, search, new)?;
         if added.is_empty() {
@@ -261,20 +271,26 @@ impl<'a> Engine<'a> {
             }
             None => Vec::new(),
         };
-        if let Some(is_artefact) = old.map(|old| Document::recovered_differently(old, new)) {
+        if let Some(is_artefact) = old.map(|old| ScannedDocument::recovered_differently(old, new)) {
             added
                 .iter_mut()
                 .filter(|found| is_artefact(found.span.start))
                 .for_each(|found| found.severity = None);
         }
-        subtract::within_file(rule, file.index, (old, before), (Some(new), added)).map(Some)
+        baseline::within_file(text_of(rule), file.index, (old, before), (Some(new), added))
+            .map(Some)
     }
 
-    fn may_hold(&self, search: &Search, document: &Document) -> bool {
+    fn may_hold(&self, search: &Search, document: &ScannedDocument) -> bool {
         !self.view.prefilter || (search.may_hold)(document)
     }
 
-    fn find(&self, rule: &Rule, search: &Search, document: &Document) -> Result<Vec<Occurrence>> {
+    fn find(
+        &self,
+        rule: &Rule,
+        search: &Search,
+        document: &ScannedDocument,
+    ) -> Result<Vec<Occurrence>> {
         let (found, limit) = ((search.find)(document)?, self.view.policy.limits.findings);
         let reportable = found
             .iter()
@@ -343,9 +359,21 @@ impl<'a> Engine<'a> {
         let Some(old) = load(self.view, file, Side::Old)? else {
             return Ok(Vec::new());
         };
+        let old = ScannedDocument::new(old);
         let _alone = (old.text.len() > HEAVY_BYTES)
             .then(|| HEAVY_FILE.lock().unwrap_or_else(PoisonError::into_inner));
-        let (mut found, mut new) = (Vec::new(), None);
+        let mut found = Vec::new();
+        if self.view.prefilter && !old.may_hold_constructs() {
+            return Ok(found);
+        }
+        let new = file.document(Side::New)?.map(ScannedDocument::new);
+        // What the new side holds unchanged did not leave the file.
+        if let Some(new) = &new
+            && self.view.prefilter
+            && !ScannedDocument::constructs_may_differ(&old, new)
+        {
+            return Ok(found);
+        }
         for (index, (rule, search)) in self
             .searches
             .iter()
@@ -358,16 +386,13 @@ impl<'a> Engine<'a> {
                 Vec::new()
             };
             if !before.is_empty() {
-                if new.is_none() {
-                    new = file.document(Side::New)?;
-                }
                 found.push((
                     index,
-                    subtract::within_file(
-                        rule,
+                    baseline::within_file(
+                        text_of(rule),
                         file.index,
                         (Some(&old), before),
-                        (new.as_deref(), Vec::new()),
+                        (new.as_ref(), Vec::new()),
                     )?,
                 ));
             }
@@ -376,7 +401,14 @@ impl<'a> Engine<'a> {
     }
 }
 
+fn text_of(rule: &Rule) -> RuleText {
+    RuleText {
+        id: rule.id,
+        fix: rule.fix,
+    }
+}
+
 /// A copy without a tree, so that a heavy one is freed as soon as its file is done.
-fn afresh(document: &Document) -> Arc<Document> {
+fn afresh(document: &ScannedDocument) -> Arc<ScannedDocument> {
     Arc::new(document.unparsed())
 }

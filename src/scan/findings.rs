@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::change::ChangeView;
-use super::rule::{Hit, Rule};
 use crate::policy::scan::Level;
 use crate::report::{Finding, Gate, Severity};
+use crate::scan::baseline::hit::Hit;
+use crate::scan::rules::rule::Rule;
+use crate::scan::source::ChangeView;
 
 /// Applies the policy's levels, and gives each hit a fingerprint of its own.
 pub(super) fn to_findings(

@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result};
 
-use super::change::ChangeView;
-use super::engine;
-use super::{File, Side, Source};
 use crate::policy::Policy;
 use crate::report::GateOutcome;
+use crate::scan::engine;
+use crate::scan::source::ChangeView;
+use crate::scan::source::{File, Side, Source};
 
 /// A path with its old and its new content.
 pub type Edit<T> = (String, Option<T>, Option<T>);

@@ -1,30 +1,26 @@
 //! The scan: finds shortcuts on both sides of a change and reports those that are new.
 
+mod baseline;
 pub mod catalog;
-mod change;
-pub(crate) mod config;
 mod directives;
-mod document;
 mod engine;
+mod facts;
+mod fastpath;
 mod findings;
 mod languages;
-mod loading;
 #[cfg(any(test, fuzzing))]
 pub mod memory;
-mod occurrence;
 mod recognise;
-mod rule;
 mod rules;
-mod subtract;
-mod switches;
-mod syntax;
-pub(crate) mod testing;
+mod settings;
+mod source;
+mod suites;
 #[cfg(test)]
 mod tests;
 
 use anyhow::Result;
 
-pub use change::{File, Side, Source};
+pub use source::{File, Side, Source};
 
 use crate::policy::Policy;
 use crate::report::{GateOutcome, RuleSummary};
@@ -37,7 +33,7 @@ pub fn scan(
     progress: &(dyn Fn() + Sync),
 ) -> Result<GateOutcome> {
     Ok(engine::run(
-        &change::ChangeView::new(files, source, policy, true),
+        &source::ChangeView::new(files, source, policy, true),
         progress,
     ))
 }

@@ -17,6 +17,14 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+/// What follows the last dot of a file's name, in lower case; empty if there is no dot.
+pub fn extension(path: &str) -> String {
+    match file_name(path).rsplit_once('.') {
+        Some((_, extension)) => extension.to_ascii_lowercase(),
+        None => String::new(),
+    }
+}
+
 /// `python` for `/usr/bin/python3.12`.
 pub fn unversioned_name(program: &str) -> &str {
     file_name(program).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use crate::evidence::{FOLDER, Subject};
 use crate::git::{Entry, FileChange, Repo, RepoPath};
 use crate::policy::Policy;
-use crate::scan::testing::is_test_path;
+use crate::project::is_test_path;
 use crate::text::sha256_hex;
 
 /// What running tests leaves behind in a project that forgot to ignore it.

@@ -1,6 +1,6 @@
 //! Readers of what follows a directive. `None` means that it silences nothing; an empty list, everything.
 
-use crate::scan::syntax::words::leading_word;
+use crate::syntax::words::leading_word;
 
 pub(super) type Codes = fn(&str) -> Option<Vec<String>>;
 

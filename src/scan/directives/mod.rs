@@ -1,18 +1,17 @@
 //! Finds the comments that a tool obeys, spelled as that tool demands.
 
 mod codes;
-pub(crate) mod notation;
 mod spelling;
 mod table;
 
 use tree_sitter::Node;
 
-use super::recognise::annotation::directive;
-use super::syntax::Span;
-use super::syntax::construct::{Construct, Reach};
-use super::syntax::language::Match;
-use super::syntax::tree::statement_at;
-use super::syntax::words::{after, line_at, lines_above, lines_below, slice};
+use crate::scan::fastpath::probe::Match;
+use crate::scan::recognise::annotation::directive;
+use crate::scan::recognise::construct::{Construct, Reach};
+use crate::syntax::Span;
+use crate::syntax::tree::statement_at;
+use crate::syntax::words::{after, line_at, lines_above, lines_below, slice};
 use spelling::{Place, Spelling, Target};
 use table::SPELLINGS;
 

@@ -3,8 +3,8 @@
 use memchr::memmem;
 
 use super::codes::{self, Codes};
-use crate::scan::syntax::Span;
-use crate::scan::syntax::words::{after, is_word_char, slice};
+use crate::syntax::Span;
+use crate::syntax::words::{after, is_word_char, slice};
 
 pub(super) struct Spelling {
     /// The same for spellings that can stand in for each other.

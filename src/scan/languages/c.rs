@@ -2,29 +2,23 @@
 
 use tree_sitter::Node;
 
+use crate::scan::fastpath::lexer::Lexis;
+use crate::scan::fastpath::probe::{Match, Probe};
 use crate::scan::recognise::annotation::{directive, pragma_region};
+use crate::scan::recognise::construct::{Certainty, Construct};
 use crate::scan::recognise::discard::{CLEAN_UP, UNKNOWN_TYPE, cleans_up, discard};
 use crate::scan::recognise::placeholder::placeholder;
+use crate::scan::recognise::profile::{Example, LanguageProfile};
+use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
-use crate::scan::syntax::Span;
-use crate::scan::syntax::construct::{Certainty, Construct};
-use crate::scan::syntax::language::{Example, Language, Match, Probe};
-use crate::scan::syntax::lexer::Lexis;
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::words::{has_word, trailing_word};
+use crate::syntax::Span;
+use crate::syntax::language;
+use crate::syntax::words::{has_word, trailing_word};
 
-pub(super) static C: Language = Language {
-    id: "c",
-    name: "C",
-    extensions: &["c"],
-    file_names: &[],
-    interpreters: &["tcc"],
-    #[cfg(feature = "c")]
-    grammar: Some(|_| tree_sitter_c::LANGUAGE.into()),
-    #[cfg(not(feature = "c"))]
-    grammar: None,
+pub(super) static C: LanguageProfile = LanguageProfile {
+    language: &language::C,
     lexis: Lexis {
-        murky: &["#if", "#el", "#endif"],
+        ambiguous: &["#if", "#el", "#endif"],
         ..Lexis::C_LIKE
     },
     scopes: &["function_definition"],

@@ -3,36 +3,27 @@
 use tree_sitter::Node;
 
 use super::c;
+use crate::scan::fastpath::lexer::Lexis;
+use crate::scan::fastpath::probe::Probe;
 use crate::scan::recognise::annotation::silencing;
 use crate::scan::recognise::cause::{Throwing, lost};
+use crate::scan::recognise::construct::Construct;
 use crate::scan::recognise::handler::{Clause, caught, swallowing};
+use crate::scan::recognise::profile::{Example, LanguageProfile, Rescue};
+use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
-use crate::scan::syntax::construct::Construct;
-use crate::scan::syntax::language::{Example, Language, Probe, Rescue};
-use crate::scan::syntax::lexer::Lexis;
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tokens::{Token, leading_path};
-use crate::scan::syntax::tree::child;
-use crate::scan::syntax::words::trailing_word;
+use crate::syntax::language;
+use crate::syntax::tokens::{Token, leading_path};
+use crate::syntax::tree::child;
+use crate::syntax::words::trailing_word;
 
-pub(super) static CPP: Language = Language {
-    id: "cpp",
-    name: "C++",
-    extensions: &[
-        "cpp", "cc", "cxx", "c++", "h", "hpp", "hh", "hxx", "ipp", "inl", "tpp", "cppm", "ixx",
-        "ino",
-    ],
-    file_names: &[],
-    interpreters: &[],
-    #[cfg(feature = "cpp")]
-    grammar: Some(|_| tree_sitter_cpp::LANGUAGE.into()),
-    #[cfg(not(feature = "cpp"))]
-    grammar: None,
+pub(super) static CPP: LanguageProfile = LanguageProfile {
+    language: &language::CPP,
     lexis: Lexis {
-        murky: &[
+        ambiguous: &[
             "#if", "#el", "#endif", "R\"", "u8R\"", "uR\"", "UR\"", "LR\"",
         ],
-        murky_ends: &[("R\"", "\"")],
+        ambiguous_ends: &[("R\"", "\"")],
         ..Lexis::C_LIKE
     },
     scopes: &["function_definition", "class_specifier", "struct_specifier"],

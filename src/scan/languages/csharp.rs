@@ -2,39 +2,33 @@
 
 use tree_sitter::Node;
 
+use crate::scan::fastpath::lexer::{Enclosure, Lexis};
+use crate::scan::fastpath::outline;
+use crate::scan::fastpath::probe::Probe;
 use crate::scan::recognise::annotation::{directive, pragma_region, silencing};
 use crate::scan::recognise::cause::{Throwing, lost, starts_with_new};
+use crate::scan::recognise::construct::{Caught, Construct};
 use crate::scan::recognise::discard::{UNKNOWN_TYPE, discard};
 use crate::scan::recognise::handler::{Clause, caught, swallowing};
 use crate::scan::recognise::placeholder::placeholder;
+use crate::scan::recognise::profile::{Example, LanguageProfile, Rescue};
+use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
-use crate::scan::syntax::construct::{Caught, Construct};
-use crate::scan::syntax::language::{Example, Language, Probe, Rescue};
-use crate::scan::syntax::lexer::{Enclosure, Lexis};
-use crate::scan::syntax::outline;
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tokens::texts;
-use crate::scan::syntax::tree::child;
-use crate::scan::syntax::words::has_word;
+use crate::syntax::language;
+use crate::syntax::tokens::texts;
+use crate::syntax::tree::child;
+use crate::syntax::words::has_word;
 
-pub(super) static CSHARP: Language = Language {
-    id: "csharp",
-    name: "C#",
-    extensions: &["cs", "csx"],
-    file_names: &[],
-    interpreters: &["dotnet", "dotnet-script"],
-    #[cfg(feature = "csharp")]
-    grammar: Some(|_| tree_sitter_c_sharp::LANGUAGE.into()),
-    #[cfg(not(feature = "csharp"))]
-    grammar: None,
+pub(super) static CSHARP: LanguageProfile = LanguageProfile {
+    language: &language::CSHARP,
     lexis: Lexis {
         enclosures: &[
             Enclosure::BLOCK_COMMENT,
             Enclosure::DOUBLE.interpolating("{"),
             Enclosure::CHARACTER,
         ],
-        murky: &["@\"", "@$", "\"\"\"", "#"],
-        murky_ends: &[("@\"", "\""), ("@$\"", "\""), ("\"\"\"", "\"\"\"")],
+        ambiguous: &["@\"", "@$", "\"\"\"", "#"],
+        ambiguous_ends: &[("@\"", "\""), ("@$\"", "\""), ("\"\"\"", "\"\"\"")],
         ..Lexis::C_LIKE
     },
     scopes: &[

@@ -4,25 +4,19 @@ mod branches;
 mod discards;
 mod wrapping;
 
+use crate::scan::fastpath::lexer::{Enclosure, Form, Lexis};
+use crate::scan::fastpath::outline;
+use crate::scan::fastpath::probe::Probe;
+use crate::scan::recognise::construct::Construct;
 use crate::scan::recognise::placeholder::placeholder;
+use crate::scan::recognise::profile::{Example, LanguageProfile};
+use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
-use crate::scan::syntax::construct::Construct;
-use crate::scan::syntax::language::{Example, Language, Probe};
-use crate::scan::syntax::lexer::{Enclosure, Form, Lexis};
-use crate::scan::syntax::outline;
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::words::names_an_error;
+use crate::syntax::language;
+use crate::syntax::words::names_an_error;
 
-pub(super) static GO: Language = Language {
-    id: "go",
-    name: "Go",
-    extensions: &["go"],
-    file_names: &[],
-    interpreters: &[],
-    #[cfg(feature = "go")]
-    grammar: Some(|_| tree_sitter_go::LANGUAGE.into()),
-    #[cfg(not(feature = "go"))]
-    grammar: None,
+pub(super) static GO: LanguageProfile = LanguageProfile {
+    language: &language::GO,
     lexis: Lexis {
         enclosures: &[
             Enclosure::BLOCK_COMMENT,

@@ -2,29 +2,23 @@
 
 use tree_sitter::Node;
 
+use crate::scan::fastpath::lexer::{Enclosure, Lexis};
+use crate::scan::fastpath::outline;
+use crate::scan::fastpath::probe::Probe;
 use crate::scan::recognise::annotation::silencing;
 use crate::scan::recognise::cause::{Throwing, lost, starts_with_new};
+use crate::scan::recognise::construct::Construct;
 use crate::scan::recognise::handler::{Clause, caught, swallowing};
 use crate::scan::recognise::placeholder::placeholder;
+use crate::scan::recognise::profile::{Example, LanguageProfile, Rescue};
+use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
-use crate::scan::syntax::construct::Construct;
-use crate::scan::syntax::language::{Example, Language, Probe, Rescue};
-use crate::scan::syntax::lexer::{Enclosure, Lexis};
-use crate::scan::syntax::outline;
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tree::{child, children};
-use crate::scan::syntax::words::has_word;
+use crate::syntax::language;
+use crate::syntax::tree::{child, children};
+use crate::syntax::words::has_word;
 
-pub(super) static JAVA: Language = Language {
-    id: "java",
-    name: "Java",
-    extensions: &["java"],
-    file_names: &[],
-    interpreters: &["java", "jbang"],
-    #[cfg(feature = "java")]
-    grammar: Some(|_| tree_sitter_java::LANGUAGE.into()),
-    #[cfg(not(feature = "java"))]
-    grammar: None,
+pub(super) static JAVA: LanguageProfile = LanguageProfile {
+    language: &language::JAVA,
     lexis: Lexis {
         enclosures: &[
             Enclosure::BLOCK_COMMENT,

@@ -2,31 +2,25 @@
 
 use tree_sitter::Node;
 
+use crate::scan::fastpath::lexer::{Enclosure, Form, Lexis};
+use crate::scan::fastpath::outline::{self, Unit};
+use crate::scan::fastpath::probe::{Match, Probe};
 use crate::scan::recognise::cause::{Throwing, enclosing_clause, lost, lost_by, starts_with_type};
+use crate::scan::recognise::construct::{Body, Caught, Construct};
 use crate::scan::recognise::handler::{Clause, handler, idle_body, swallowing};
 use crate::scan::recognise::placeholder::{is_base_class, placeholder};
+use crate::scan::recognise::profile::{Example, LanguageProfile, Rescue};
+use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
-use crate::scan::syntax::Span;
-use crate::scan::syntax::construct::{Body, Caught, Construct};
-use crate::scan::syntax::language::{Example, Language, Match, Probe, Rescue};
-use crate::scan::syntax::lexer::{Enclosure, Form, Lexis};
-use crate::scan::syntax::outline::{self, Unit};
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tree::children;
-use crate::scan::syntax::words::{leading_word, slice, trailing_word};
+use crate::syntax::Span;
+use crate::syntax::language;
+use crate::syntax::tree::children;
+use crate::syntax::words::{leading_word, slice, trailing_word};
 
-pub(crate) static JAVASCRIPT: Language = SHARED;
+pub(crate) static JAVASCRIPT: LanguageProfile = SHARED;
 
-pub(super) const SHARED: Language = Language {
-    id: "javascript",
-    name: "JavaScript",
-    extensions: &["js", "jsx", "mjs", "cjs"],
-    file_names: &[],
-    interpreters: &["node", "nodejs", "zx"],
-    #[cfg(feature = "javascript")]
-    grammar: Some(|_| tree_sitter_javascript::LANGUAGE.into()),
-    #[cfg(not(feature = "javascript"))]
-    grammar: None,
+pub(super) const SHARED: LanguageProfile = LanguageProfile {
+    language: &language::JAVASCRIPT,
     lexis: Lexis {
         enclosures: &[
             Enclosure::BLOCK_COMMENT,
@@ -34,7 +28,7 @@ pub(super) const SHARED: Language = Language {
             Enclosure::SINGLE,
             Enclosure::string("`", Form::ManyLines).interpolating("${"),
         ],
-        murky_ends: &[("</", "<"), ("</", "/>")],
+        ambiguous_ends: &[("</", "<"), ("</", "/>")],
         regex_literals: true,
         ..Lexis::C_LIKE
     },

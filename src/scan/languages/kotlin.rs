@@ -2,30 +2,24 @@
 
 use tree_sitter::Node;
 
+use crate::scan::fastpath::lexer::{Enclosure, Lexis};
+use crate::scan::fastpath::outline;
+use crate::scan::fastpath::probe::Probe;
 use crate::scan::recognise::annotation::silencing;
 use crate::scan::recognise::cause::{Throwing, lost, starts_with_type};
+use crate::scan::recognise::construct::{Body, Caught, Construct};
 use crate::scan::recognise::discard::{CLEAN_UP, discard};
 use crate::scan::recognise::handler::{Clause, caught, handler, swallowing};
 use crate::scan::recognise::placeholder::placeholder;
+use crate::scan::recognise::profile::{Example, LanguageProfile, Rescue};
+use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
-use crate::scan::syntax::construct::{Body, Caught, Construct};
-use crate::scan::syntax::language::{Example, Language, Probe, Rescue};
-use crate::scan::syntax::lexer::{Enclosure, Lexis};
-use crate::scan::syntax::outline;
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tree::{child, children};
-use crate::scan::syntax::words::{has_word, trailing_word};
+use crate::syntax::language;
+use crate::syntax::tree::{child, children};
+use crate::syntax::words::{has_word, trailing_word};
 
-pub(super) static KOTLIN: Language = Language {
-    id: "kotlin",
-    name: "Kotlin",
-    extensions: &["kt", "kts"],
-    file_names: &[],
-    interpreters: &["kotlin", "kscript"],
-    #[cfg(feature = "kotlin")]
-    grammar: Some(|_| tree_sitter_kotlin_ng::LANGUAGE.into()),
-    #[cfg(not(feature = "kotlin"))]
-    grammar: None,
+pub(super) static KOTLIN: LanguageProfile = LanguageProfile {
+    language: &language::KOTLIN,
     lexis: Lexis {
         enclosures: &[
             Enclosure::BLOCK_COMMENT,
@@ -33,8 +27,8 @@ pub(super) static KOTLIN: Language = Language {
             Enclosure::DOUBLE.interpolating("${"),
             Enclosure::CHARACTER,
         ],
-        murky: &["`"],
-        murky_ends: &[("\"\"\"\"", "\"\"\"")],
+        ambiguous: &["`"],
+        ambiguous_ends: &[("\"\"\"\"", "\"\"\"")],
         ..Lexis::C_LIKE
     },
     scopes: &[

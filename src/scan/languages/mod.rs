@@ -1,4 +1,4 @@
-//! The table of languages, each in a file of its own.
+//! What the scan looks for in each language, one file a language.
 
 mod c;
 mod cpp;
@@ -10,23 +10,19 @@ mod kotlin;
 mod php;
 mod python;
 mod ruby;
-mod rust;
+pub(super) mod rust;
 pub(super) mod shell;
 mod swift;
 mod typescript;
 
-pub(crate) use javascript::JAVASCRIPT;
-pub(crate) use shell::SHELL;
-pub(crate) use typescript::TYPESCRIPT;
+use crate::scan::recognise::profile::LanguageProfile;
+use crate::syntax::language::Language;
 
-use super::syntax::language::Language;
-use crate::text::unversioned_name;
-
-pub(crate) static LANGUAGES: &[&Language] = &[
+pub(crate) static PROFILES: &[&LanguageProfile] = &[
     &go::GO,
     &python::PYTHON,
-    &JAVASCRIPT,
-    &TYPESCRIPT,
+    &javascript::JAVASCRIPT,
+    &typescript::TYPESCRIPT,
     &rust::RUST,
     &java::JAVA,
     &csharp::CSHARP,
@@ -36,23 +32,23 @@ pub(crate) static LANGUAGES: &[&Language] = &[
     &swift::SWIFT,
     &c::C,
     &cpp::CPP,
-    &SHELL,
+    &shell::SHELL,
 ];
 
-pub(crate) fn by_name(name: &str, extension: &str) -> Option<&'static Language> {
-    LANGUAGES.iter().copied().find(|language| {
-        language.extensions.contains(&extension) || language.file_names.contains(&name)
-    })
+/// How the scan reads a language. A test checks that every language has a profile.
+pub(crate) fn profile_of(language: &Language) -> Option<&'static LanguageProfile> {
+    PROFILES
+        .iter()
+        .copied()
+        .find(|profile| profile.language.id == language.id)
 }
 
-/// Reads past `env` and its options, and past runners such as `uv run`.
-pub(crate) fn by_shebang(text: &str) -> Option<&'static Language> {
-    let line = text.strip_prefix("#!")?.lines().next()?;
-    line.split_whitespace().take(8).find_map(|word| {
-        let program = unversioned_name(word);
-        LANGUAGES
-            .iter()
-            .copied()
-            .find(|language| language.interpreters.contains(&program))
-    })
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_language_has_a_profile() {
+        for language in crate::syntax::language::LANGUAGES {
+            assert!(super::profile_of(language).is_some(), "{}", language.id);
+        }
+    }
 }

@@ -2,29 +2,23 @@
 
 use tree_sitter::Node;
 
+use crate::scan::fastpath::lexer::{Enclosure, Form, Lexis};
+use crate::scan::fastpath::probe::{Match, Probe};
 use crate::scan::recognise::cause::{Throwing, lost, starts_with_new};
+use crate::scan::recognise::construct::Construct;
 use crate::scan::recognise::discard::{CLEAN_UP, cleans_up, discard};
 use crate::scan::recognise::handler::{Clause, caught, swallowing};
 use crate::scan::recognise::placeholder::placeholder;
+use crate::scan::recognise::profile::{Example, LanguageProfile, Rescue};
+use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
-use crate::scan::syntax::Span;
-use crate::scan::syntax::construct::Construct;
-use crate::scan::syntax::language::{Example, Language, Match, Probe, Rescue};
-use crate::scan::syntax::lexer::{Enclosure, Form, Lexis};
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tree::children;
-use crate::scan::syntax::words::{line_at, slice, trailing_word};
+use crate::syntax::Span;
+use crate::syntax::language;
+use crate::syntax::tree::children;
+use crate::syntax::words::{line_at, slice, trailing_word};
 
-pub(super) static PHP: Language = Language {
-    id: "php",
-    name: "PHP",
-    extensions: &["php", "phtml"],
-    file_names: &[],
-    interpreters: &["php"],
-    #[cfg(feature = "php")]
-    grammar: Some(|_| tree_sitter_php::LANGUAGE_PHP.into()),
-    #[cfg(not(feature = "php"))]
-    grammar: None,
+pub(super) static PHP: LanguageProfile = LanguageProfile {
+    language: &language::PHP,
     lexis: Lexis {
         line_comments: &["//", "#"],
         enclosures: &[
@@ -32,7 +26,7 @@ pub(super) static PHP: Language = Language {
             Enclosure::string("\"", Form::ManyLines).interpolating("{"),
             Enclosure::string("'", Form::ManyLines),
         ],
-        murky: &["<<<", "?>", "#[", "`"],
+        ambiguous: &["<<<", "?>", "#[", "`"],
         opaque: true,
         ..Lexis::C_LIKE
     },

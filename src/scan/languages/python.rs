@@ -4,30 +4,24 @@ mod outline;
 
 use tree_sitter::Node;
 
+use crate::scan::fastpath::lexer::{Enclosure, Form, Lexeme, Lexer, Lexis};
+use crate::scan::fastpath::probe::{Match, Probe};
 use crate::scan::recognise::cause::{NO_CAUSE, enclosing_clause};
+use crate::scan::recognise::construct::{Body, Caught, Certainty, Construct, ConstructKind};
 use crate::scan::recognise::handler::{Clause, caught, handler, swallowing};
 use crate::scan::recognise::placeholder::{is_base_class, placeholder};
+use crate::scan::recognise::profile::{Example, LanguageProfile, Rescue};
+use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
-use crate::scan::syntax::Span;
-use crate::scan::syntax::construct::{Body, Caught, Certainty, Construct, Kind};
-use crate::scan::syntax::language::{Example, Language, Match, Probe, Rescue};
-use crate::scan::syntax::lexer::{Enclosure, Form, Lexeme, Lexer, Lexis};
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tree::{child, children};
-use crate::scan::syntax::words::{
+use crate::syntax::Span;
+use crate::syntax::language;
+use crate::syntax::tree::{child, children};
+use crate::syntax::words::{
     has_word, indentation, leading_word, line_at, lines_above, says, slice, trailing_word, words,
 };
 
-pub(super) static PYTHON: Language = Language {
-    id: "python",
-    name: "Python",
-    extensions: &["py", "pyi", "pyw"],
-    file_names: &["SConstruct", "SConscript"],
-    interpreters: &["python", "pypy", "uv", "pipx"],
-    #[cfg(feature = "python")]
-    grammar: Some(|_| tree_sitter_python::LANGUAGE.into()),
-    #[cfg(not(feature = "python"))]
-    grammar: None,
+pub(super) static PYTHON: LanguageProfile = LanguageProfile {
+    language: &language::PYTHON,
     lexis: Lexis {
         enclosures: &[
             Enclosure::TRIPLE,
@@ -154,7 +148,7 @@ fn raise_without_cause(site: &Site<'_>) -> Option<Construct> {
     let is_new = Some(leading_word(raised)) != clause.variable
         && (raised.contains('(') || trailing_word(raised).starts_with(char::is_uppercase));
     let construct = Construct::new(
-        Kind::LostCause(NO_CAUSE),
+        ConstructKind::LostCause(NO_CAUSE),
         site.first_line(site.node),
         site.node.byte_range(),
     );
@@ -222,7 +216,11 @@ fn elided_function(site: &Site<'_>) -> Option<Construct> {
             .enclosing(&["if_statement", "function_definition"])
             .is_none();
     let may_declare = result.is_empty() || site.parent()?.kind() != "module";
-    let construct = Construct::new(Kind::Placeholder, last.byte_range(), site.node.byte_range());
+    let construct = Construct::new(
+        ConstructKind::Placeholder,
+        last.byte_range(),
+        site.node.byte_range(),
+    );
     is_elided.then(|| construct.doubted_if(may_declare, "it may be meant to do nothing"))
 }
 
@@ -299,11 +297,11 @@ fn except_zone(found: &Match<'_>) -> Option<Span> {
     let (mut statement, mut suspect) = (Vec::new(), false);
     for (lexeme, span) in Lexer::new(text, found.end, found.lexis)
         .take(4_000)
-        .chain([(Lexeme::Murky, 0..0)])
+        .chain([(Lexeme::Ambiguous, 0..0)])
     {
         let word = slice(text, span.clone());
         match lexeme {
-            Lexeme::Murky => return Some(found.to_the_end()),
+            Lexeme::Ambiguous => return Some(found.to_the_end()),
             Lexeme::Comment => {}
             Lexeme::LineEnd if depth > 0 => {}
             Lexeme::LineEnd => {
@@ -332,7 +330,7 @@ fn except_zone(found: &Match<'_>) -> Option<Span> {
             .lines()
             .all(|line| matches!(line.trim_start().chars().next(), None | Some('#')))
     };
-    (suspect || body.is_none_or(|body| found.may_be_idle(body) || is_empty(body)))
+    (suspect || body.is_none_or(|body| zones::may_be_idle(found, body) || is_empty(body)))
         .then_some(found.start..end)
 }
 

@@ -2,34 +2,21 @@
 
 use tree_sitter::Node;
 
+use crate::scan::fastpath::lexer::Lexis;
+use crate::scan::fastpath::probe::Probe;
 use crate::scan::recognise::cause::{NO_CAUSE, enclosing_clause};
+use crate::scan::recognise::construct::{Body, Caught, Construct, ConstructKind};
 use crate::scan::recognise::handler::{Clause, caught, handler, idle_body, swallowing};
 use crate::scan::recognise::placeholder::{is_base_class, of_statements, placeholder};
+use crate::scan::recognise::profile::{Example, LanguageProfile};
+use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
-use crate::scan::syntax::construct::{Body, Caught, Construct, Kind};
-use crate::scan::syntax::language::{Example, Language, Probe};
-use crate::scan::syntax::lexer::Lexis;
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tokens::texts;
-use crate::scan::syntax::tree::{child, children};
+use crate::syntax::language;
+use crate::syntax::tokens::texts;
+use crate::syntax::tree::{child, children};
 
-pub(super) static RUBY: Language = Language {
-    id: "ruby",
-    name: "Ruby",
-    extensions: &["rb", "rake", "gemspec", "ru"],
-    file_names: &[
-        "Rakefile",
-        "Gemfile",
-        "Guardfile",
-        "Vagrantfile",
-        "Fastfile",
-        "Podfile",
-    ],
-    interpreters: &["ruby", "jruby"],
-    #[cfg(feature = "ruby")]
-    grammar: Some(|_| tree_sitter_ruby::LANGUAGE.into()),
-    #[cfg(not(feature = "ruby"))]
-    grammar: None,
+pub(super) static RUBY: LanguageProfile = LanguageProfile {
+    language: &language::RUBY,
     lexis: Lexis {
         opaque: true,
         ..Lexis::HASH
@@ -126,7 +113,7 @@ fn raise_without_cause(site: &Site<'_>) -> Option<Construct> {
         .any(|pair| pair == ["cause", ":", "nil"]);
     (drops && enclosing_clause(site, clause, &["method"]).is_some()).then(|| {
         Construct::new(
-            Kind::LostCause(NO_CAUSE),
+            ConstructKind::LostCause(NO_CAUSE),
             site.first_line(site.node),
             site.node.byte_range(),
         )

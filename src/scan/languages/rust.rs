@@ -3,36 +3,30 @@
 mod discards;
 mod results;
 
+use crate::scan::fastpath::lexer::{Enclosure, Form, Lexis};
+use crate::scan::fastpath::outline;
+use crate::scan::fastpath::probe::{Match, Probe};
 use crate::scan::recognise::annotation::directive;
+use crate::scan::recognise::construct::{Construct, Reach};
 use crate::scan::recognise::placeholder::placeholder;
+use crate::scan::recognise::profile::{Example, LanguageProfile};
+use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
-use crate::scan::syntax::Span;
-use crate::scan::syntax::construct::{Construct, Reach};
-use crate::scan::syntax::language::{Example, Language, Match, Probe};
-use crate::scan::syntax::lexer::{Enclosure, Form, Lexis};
-use crate::scan::syntax::outline;
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tokens::texts;
-use crate::scan::syntax::words::{before, line_at};
+use crate::syntax::Span;
+use crate::syntax::language;
+use crate::syntax::tokens::texts;
+use crate::syntax::words::{before, line_at};
 
-pub(super) static RUST: Language = Language {
-    id: "rust",
-    name: "Rust",
-    extensions: &["rs"],
-    file_names: &[],
-    interpreters: &["rust-script", "cargo"],
-    #[cfg(feature = "rust")]
-    grammar: Some(|_| tree_sitter_rust::LANGUAGE.into()),
-    #[cfg(not(feature = "rust"))]
-    grammar: None,
+pub(crate) static RUST: LanguageProfile = LanguageProfile {
+    language: &language::RUST,
     lexis: Lexis {
         enclosures: &[
             Enclosure::BLOCK_COMMENT,
             Enclosure::string("\"", Form::ManyLines),
             Enclosure::CHARACTER,
         ],
-        murky: &["r#\"", "r##", "r\"", "br#", "br\"", "cr#", "cr\""],
-        murky_ends: &[
+        ambiguous: &["r#\"", "r##", "r\"", "br#", "br\"", "cr#", "cr\""],
+        ambiguous_ends: &[
             ("r#", "\"#"),
             ("r\"", "\\\""),
             ("!", "macro_rules"),

@@ -2,36 +2,23 @@
 
 use tree_sitter::Node;
 
-use crate::scan::config::runs_a_check;
+use crate::project::checks::runs_a_check;
+use crate::scan::fastpath::lexer::Lexis;
+use crate::scan::fastpath::probe::Probe;
+use crate::scan::recognise::construct::{Body, Caught, Certainty, Construct, ConstructKind};
 use crate::scan::recognise::discard::{CLEAN_UP, cleans_up, discard};
 use crate::scan::recognise::handler::handler;
 use crate::scan::recognise::placeholder::placeholder;
+use crate::scan::recognise::profile::{Example, LanguageProfile};
+use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
-use crate::scan::syntax::construct::{Body, Caught, Certainty, Construct, Kind};
-use crate::scan::syntax::language::{Example, Language, Probe};
-use crate::scan::syntax::lexer::Lexis;
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tokens::texts;
-use crate::scan::syntax::tree::{child, children};
-use crate::scan::syntax::words::{after, says, slice};
+use crate::syntax::language;
+use crate::syntax::tokens::texts;
+use crate::syntax::tree::{child, children};
+use crate::syntax::words::{after, says, slice};
 
-pub(crate) static SHELL: Language = Language {
-    id: "shell",
-    name: "Shell",
-    extensions: &["sh", "bash", "zsh", "ksh", "bats"],
-    file_names: &[
-        ".bashrc",
-        ".bash_profile",
-        ".profile",
-        ".zshrc",
-        ".envrc",
-        "PKGBUILD",
-    ],
-    interpreters: &["sh", "bash", "dash", "ash", "zsh", "ksh", "bats"],
-    #[cfg(feature = "shell")]
-    grammar: Some(|_| tree_sitter_bash::LANGUAGE.into()),
-    #[cfg(not(feature = "shell"))]
-    grammar: None,
+pub(crate) static SHELL: LanguageProfile = LanguageProfile {
+    language: &language::SHELL,
     lexis: Lexis {
         opaque: true,
         ..Lexis::HASH
@@ -123,7 +110,7 @@ fn or_true(site: &Site<'_>) -> Option<Construct> {
     };
     let tried = whole.start_byte()..operator.start_byte();
     let construct = Construct::new(
-        Kind::Discard("the command's failure is turned into success"),
+        ConstructKind::Discard("the command's failure is turned into success"),
         operator.start_byte()..fallback.end_byte(),
         tried.clone(),
     );

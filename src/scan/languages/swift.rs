@@ -2,38 +2,32 @@
 
 use tree_sitter::Node;
 
+use crate::scan::fastpath::lexer::{Enclosure, Lexis};
+use crate::scan::fastpath::outline;
+use crate::scan::fastpath::probe::Probe;
 use crate::scan::recognise::cause::{Throwing, lost};
+use crate::scan::recognise::construct::{Body, Caught, Certainty, Construct};
 use crate::scan::recognise::discard::{CLEAN_UP, cleans_up, discard};
 use crate::scan::recognise::handler::{Clause, handler, idle_body, swallowing};
 use crate::scan::recognise::placeholder::placeholder;
+use crate::scan::recognise::profile::{Example, LanguageProfile, Rescue};
+use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
-use crate::scan::syntax::construct::{Body, Caught, Certainty, Construct};
-use crate::scan::syntax::language::{Example, Language, Probe, Rescue};
-use crate::scan::syntax::lexer::{Enclosure, Lexis};
-use crate::scan::syntax::outline;
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tokens::{Token, leading_path, texts};
-use crate::scan::syntax::tree::{child, children};
-use crate::scan::syntax::words::{has_word, trailing_word};
+use crate::syntax::language;
+use crate::syntax::tokens::{Token, leading_path, texts};
+use crate::syntax::tree::{child, children};
+use crate::syntax::words::{has_word, trailing_word};
 
-pub(super) static SWIFT: Language = Language {
-    id: "swift",
-    name: "Swift",
-    extensions: &["swift"],
-    file_names: &[],
-    interpreters: &["swift"],
-    #[cfg(feature = "swift")]
-    grammar: Some(|_| tree_sitter_swift::LANGUAGE.into()),
-    #[cfg(not(feature = "swift"))]
-    grammar: None,
+pub(super) static SWIFT: LanguageProfile = LanguageProfile {
+    language: &language::SWIFT,
     lexis: Lexis {
         enclosures: &[
             Enclosure::BLOCK_COMMENT,
             Enclosure::TRIPLE.interpolating("\\("),
             Enclosure::DOUBLE.interpolating("\\("),
         ],
-        murky: &["#\"", "##", "#/"],
-        murky_ends: &[("#\"", "\"#"), ("#/", "/#")],
+        ambiguous: &["#\"", "##", "#/"],
+        ambiguous_ends: &[("#\"", "\"#"), ("#/", "/#")],
         regex_literals: true,
         ..Lexis::C_LIKE
     },

@@ -1,23 +1,10 @@
 //! TypeScript, with TSX.
 
 use super::javascript::SHARED;
-use crate::scan::syntax::language::Language;
+use crate::scan::recognise::profile::LanguageProfile;
+use crate::syntax::language;
 
-pub(crate) static TYPESCRIPT: Language = Language {
-    id: "typescript",
-    name: "TypeScript",
-    extensions: &["ts", "tsx", "mts", "cts"],
-    interpreters: &["ts-node", "tsx", "deno", "bun"],
-    #[cfg(feature = "typescript")]
-    grammar: Some(|extension| {
-        if extension == "tsx" {
-            tree_sitter_typescript::LANGUAGE_TSX
-        } else {
-            tree_sitter_typescript::LANGUAGE_TYPESCRIPT
-        }
-        .into()
-    }),
-    #[cfg(not(feature = "typescript"))]
-    grammar: None,
+pub(crate) static TYPESCRIPT: LanguageProfile = LanguageProfile {
+    language: &language::TYPESCRIPT,
     ..SHARED
 };

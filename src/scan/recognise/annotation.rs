@@ -2,12 +2,12 @@
 
 use tree_sitter::Node;
 
-use crate::scan::syntax::Span;
-use crate::scan::syntax::construct::{Construct, Directive, Kind, Reach};
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tokens::{Class, Token, leading_path};
-use crate::scan::syntax::tree::children;
-use crate::scan::syntax::words::{after, has_word, line_at, slice};
+use crate::scan::recognise::construct::{Construct, ConstructKind, Directive, Reach};
+use crate::scan::recognise::site::Site;
+use crate::syntax::Span;
+use crate::syntax::tokens::{Class, Token, leading_path};
+use crate::syntax::tree::children;
+use crate::syntax::words::{after, has_word, line_at, slice};
 
 pub(crate) fn directive(
     family: &str,
@@ -21,7 +21,7 @@ pub(crate) fn directive(
         .any(|code| code.eq_ignore_ascii_case("all") || code == "warnings");
     let codes = if blanket { Vec::new() } else { codes };
     Construct::new(
-        Kind::Directive(Directive {
+        ConstructKind::Directive(Directive {
             family: family.to_owned(),
             codes,
             reach,

@@ -3,11 +3,11 @@
 use tree_sitter::Node;
 
 use super::handler::{Clause, ClauseReader};
-use crate::scan::syntax::construct::{Construct, Kind};
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tokens::{Class, Token, leading_path, texts};
-use crate::scan::syntax::tree::visit;
-use crate::scan::syntax::words::{has_word, names_an_error};
+use crate::scan::recognise::construct::{Construct, ConstructKind};
+use crate::scan::recognise::site::Site;
+use crate::syntax::tokens::{Class, Token, leading_path, texts};
+use crate::syntax::tree::visit;
+use crate::syntax::words::{has_word, names_an_error};
 
 /// Calls that turn their arguments into text.
 const STRINGIFIERS: &[&str] = &[
@@ -108,7 +108,7 @@ pub(crate) fn lost_by<'t>(
 ) -> Option<Construct> {
     let construct = |how| {
         Construct::new(
-            Kind::LostCause(how),
+            ConstructKind::LostCause(how),
             site.first_line(site.node),
             site.node.byte_range(),
         )

@@ -2,9 +2,9 @@
 
 use tree_sitter::Node;
 
-use crate::scan::syntax::construct::{Certainty, Construct, Kind};
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::words::says;
+use crate::scan::recognise::construct::{Certainty, Construct, ConstructKind};
+use crate::scan::recognise::site::Site;
+use crate::syntax::words::says;
 
 pub(crate) const CLEAN_UP: Certainty = Certainty::Doubtful("this looks like clean-up");
 pub(crate) const UNKNOWN_TYPE: Certainty =
@@ -52,7 +52,11 @@ const FUNCTIONS: &[&str] = &[
 ];
 
 pub(crate) fn discard(how: &'static str, span: Node<'_>, subject: Node<'_>) -> Construct {
-    Construct::new(Kind::Discard(how), span.byte_range(), subject.byte_range())
+    Construct::new(
+        ConstructKind::Discard(how),
+        span.byte_range(),
+        subject.byte_range(),
+    )
 }
 
 /// Closing is always clean-up. Removing is when it names a temporary file or happens on the way out.

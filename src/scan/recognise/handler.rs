@@ -3,11 +3,11 @@
 use tree_sitter::Node;
 
 use super::statement::{idle, together};
-use crate::scan::syntax::Span;
-use crate::scan::syntax::construct::{Body, Caught, Construct, Handler, Kind};
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tree::{children, statements};
-use crate::scan::syntax::words::{slice, trailing_word, words};
+use crate::scan::recognise::construct::{Body, Caught, Construct, ConstructKind, Handler};
+use crate::scan::recognise::site::Site;
+use crate::syntax::Span;
+use crate::syntax::tree::{children, statements};
+use crate::syntax::words::{slice, trailing_word, words};
 
 const ROOT_ERRORS: &[&str] = &[
     "Exception",
@@ -86,7 +86,7 @@ pub(crate) fn handler(
     subject: Span,
 ) -> Construct {
     Construct::new(
-        Kind::Handler(Handler {
+        ConstructKind::Handler(Handler {
             caught,
             body,
             extent,

@@ -3,11 +3,11 @@
 use tree_sitter::Node;
 
 use super::statement::idle;
-use crate::scan::syntax::construct::{Body, Certainty, Construct, Kind};
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tokens::{Class, Token, leading_path, texts};
-use crate::scan::syntax::tree::{is_comment, statements, visit};
-use crate::scan::syntax::words::{says, words};
+use crate::scan::recognise::construct::{Body, Certainty, Construct, ConstructKind};
+use crate::scan::recognise::site::Site;
+use crate::syntax::tokens::{Class, Token, leading_path, texts};
+use crate::syntax::tree::{is_comment, statements, visit};
+use crate::syntax::words::{says, words};
 
 const UNFINISHED: &[&str] = &[
     "not implemented",
@@ -95,7 +95,7 @@ pub(crate) fn of_statements(site: &Site<'_>, statements: &[Node<'_>]) -> Option<
     }
     let construct = |at: Node<'_>| {
         Construct::new(
-            Kind::Placeholder,
+            ConstructKind::Placeholder,
             site.first_line(at),
             site.node.byte_range(),
         )

@@ -1,7 +1,7 @@
 //! Tells statements that do nothing about an error from those that may.
 
-use crate::scan::syntax::construct::Body;
-use crate::scan::syntax::tokens::{Class, Token, leading_path, texts};
+use crate::scan::recognise::construct::Body;
+use crate::syntax::tokens::{Class, Token, leading_path, texts};
 
 #[rustfmt::skip]
 const LITERALS: &[&str] = &[

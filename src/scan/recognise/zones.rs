@@ -1,15 +1,12 @@
 //! The probes that languages share: from a word in the text to all the text that decides what it is.
 
 use super::statement::may_start_idle;
-use crate::scan::syntax::Span;
-use crate::scan::syntax::language::{Match, Probe};
-use crate::scan::syntax::lexer::{Lexeme, Lexer};
-use crate::scan::syntax::words::{
-    after, before, has_word, indentation, is_word_char, line_at, lines_above, lines_below, slice,
+use crate::scan::fastpath::lexer::{Lexeme, Lexer};
+use crate::scan::fastpath::probe::{MOST_LEXEMES, Match, Probe};
+use crate::syntax::Span;
+use crate::syntax::words::{
+    after, has_word, indentation, is_word_char, line_at, lines_above, lines_below, slice,
 };
-
-/// A construct longer than this is taken to run to the end of the file.
-const MOST_LEXEMES: usize = 4_000;
 
 pub(crate) const CATCH: Probe = Probe {
     needle: "catch",
@@ -28,73 +25,13 @@ pub(crate) const FIXME: Probe = Probe {
     zone: indented_block,
 };
 
-impl Match<'_> {
-    pub(crate) fn before(&self) -> &str {
-        before(self.text, self.start)
-    }
-
-    pub(crate) fn after(&self) -> &str {
-        after(self.text, self.end)
-    }
-
-    pub(crate) fn starts_word(&self) -> bool {
-        !self.before().ends_with(is_word_char)
-    }
-
-    /// Whether the match is a whole word, in lower case.
-    pub(crate) fn is_keyword(&self) -> bool {
-        self.starts_word()
-            && !self.after().starts_with(is_word_char)
-            && !slice(self.text, self.start..self.end).contains(char::is_uppercase)
-    }
-
-    pub(crate) fn to_the_end(&self) -> Span {
-        self.start..self.text.len()
-    }
-
-    /// The first group after the match that opens with `opener`, brackets included; `None` when the lexer
-    /// cannot tell.
-    pub(crate) fn group(&self, opener: char) -> Option<Span> {
-        let (mut depth, mut start) = (0_usize, None);
-        for (lexeme, span) in Lexer::new(self.text, self.end, self.lexis).take(MOST_LEXEMES) {
-            match lexeme {
-                Lexeme::Murky => return None,
-                Lexeme::Open => {
-                    if depth == 0 && slice(self.text, span.clone()).starts_with(opener) {
-                        start = Some(span.start);
-                    }
-                    depth += 1;
-                }
-                Lexeme::Close => {
-                    depth = depth.checked_sub(1)?;
-                    if let Some(start) = start.filter(|_| depth == 0) {
-                        return Some(start..span.end);
-                    }
-                }
-                _ => {}
-            }
-        }
-        None
-    }
-
-    /// Whether the code at `at` may start with a statement that does nothing about an error.
-    pub(crate) fn may_be_idle(&self, at: usize) -> bool {
-        let mut code = Lexer::new(self.text, at, self.lexis)
-            .filter(|(lexeme, _)| !matches!(lexeme, Lexeme::Comment | Lexeme::LineEnd));
-        code.next().is_none_or(|(lexeme, span)| {
-            lexeme != Lexeme::Word || may_start_idle(slice(self.text, span))
-        })
-    }
-
-    /// Whether the match follows a comment's opener or stands in a string on its line. Either way it is not code.
-    pub(crate) fn is_in_line_comment(&self) -> bool {
-        let line = slice(self.text, line_at(self.text, self.start).start..self.start).trim_start();
-        self.lexis
-            .line_comments
-            .iter()
-            .any(|opener| line.starts_with(opener))
-            && !line.contains(['"', '\'', '`', '{', '*', '?', '<'])
-    }
+/// Whether the code at `at` may start with a statement that does nothing about an error.
+pub(crate) fn may_be_idle(found: &Match<'_>, at: usize) -> bool {
+    let mut code = Lexer::new(found.text, at, found.lexis)
+        .filter(|(lexeme, _)| !matches!(lexeme, Lexeme::Comment | Lexeme::LineEnd));
+    code.next().is_none_or(|(lexeme, span)| {
+        lexeme != Lexeme::Word || may_start_idle(slice(found.text, span))
+    })
 }
 
 /// The match alone, for a construct that lies within a line or two.
@@ -136,7 +73,7 @@ pub(crate) fn statement(found: &Match<'_>) -> Span {
                     .starts_with(['.', '?', '/'])
         };
         match lexeme {
-            Lexeme::Murky => break,
+            Lexeme::Ambiguous => break,
             Lexeme::Open => depth += 1,
             Lexeme::Close if depth > 0 => depth -= 1,
             Lexeme::Close => return found.start..span.end,
@@ -161,7 +98,7 @@ pub(crate) fn catch_clause(found: &Match<'_>) -> Option<Span> {
         return Some(found.to_the_end());
     };
     let code = slice(found.text, body.clone());
-    let suspect = found.may_be_idle(body.start + 1)
+    let suspect = may_be_idle(found, body.start + 1)
         || has_word(code, "throw")
         || has_word(code, "reject")
         || code.contains("printStackTrace");

@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use crate::scan::document::Document;
-use crate::scan::occurrence::{Occurrence, among_constructs};
+use crate::scan::baseline::occurrence::{Occurrence, among_constructs};
+use crate::scan::facts::ScannedDocument;
+use crate::scan::recognise::construct::{Construct, ConstructKind};
 use crate::scan::recognise::discard::UNKNOWN_TYPE;
-use crate::scan::rule::Rule;
-use crate::scan::syntax::construct::{Construct, Kind};
-use crate::scan::syntax::words::slice;
+use crate::scan::rules::rule::{Rule, on_constructs};
+use crate::syntax::words::slice;
 
 pub(super) static RULE: Rule = Rule {
     id: "discarded-error",
@@ -36,12 +36,12 @@ pub(super) static RULE: Rule = Rule {
     ],
     fix: "check the result, and pass the failure on or handle it",
     samples: &[],
-    check: super::on_constructs(find),
+    check: on_constructs(find),
 };
 
-fn find(document: &Document) -> Result<Vec<Occurrence>> {
+fn find(document: &ScannedDocument) -> Result<Vec<Occurrence>> {
     among_constructs(document, |construct| match construct.kind {
-        Kind::Discard(how) => Some(Occurrence {
+        ConstructKind::Discard(how) => Some(Occurrence {
             confirmed_by: checked_forms(construct, &document.text),
             ..Occurrence::of(construct, "discard", how)
         }),

@@ -9,11 +9,9 @@ mod unwrapped_error;
 mod weakened_config;
 mod weakened_test;
 
-use anyhow::Result;
+pub(crate) mod rule;
 
-use super::document::Document;
-use super::occurrence::Occurrence;
-use super::rule::{Check, Rule, Search};
+use rule::Rule;
 
 pub(super) static RULES: &[&Rule] = &[
     &suppression::RULE,
@@ -25,12 +23,3 @@ pub(super) static RULES: &[&Rule] = &[
     &weakened_config::RULE,
     &stub::RULE,
 ];
-
-/// The check of a rule that judges the constructs which languages recognise.
-const fn on_constructs(find: fn(&Document) -> Result<Vec<Occurrence>>) -> Check {
-    Check::Occurrences(Search {
-        may_hold: Document::may_hold_constructs,
-        may_differ: Document::constructs_may_differ,
-        find,
-    })
-}

@@ -3,9 +3,10 @@
 use anyhow::Result;
 
 use crate::report::Severity;
-use crate::scan::change::ChangeView;
-use crate::scan::rule::{Check, Hit, Rule, Sample};
-use crate::scan::testing::{self, Mark, NewSkip};
+use crate::scan::baseline::hit::Hit;
+use crate::scan::rules::rule::{Check, Rule, Sample};
+use crate::scan::source::ChangeView;
+use crate::scan::suites::{self, Mark, NewSkip};
 
 pub(super) static RULE: Rule = Rule {
     id: "skipped-test",
@@ -100,7 +101,7 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn compare(view: &ChangeView<'_>) -> Result<Vec<Hit>> {
-    testing::new_skips(view)
+    suites::new_skips(view)
         .into_iter()
         .map(|skip| hit(view, &skip))
         .collect()
@@ -130,7 +131,7 @@ fn hit(view: &ChangeView<'_>, skip: &NewSkip) -> Result<Hit> {
             RULE.fix,
         ),
     };
-    let place = testing::place(view, skip.file, Some(skip.offset))?;
+    let place = suites::place(view, skip.file, Some(skip.offset))?;
     Ok(Hit {
         file: skip.file,
         place,

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use crate::scan::document::Document;
-use crate::scan::occurrence::{Occurrence, among_constructs};
-use crate::scan::rule::Rule;
-use crate::scan::syntax::construct::Kind;
-use crate::scan::testing::is_test_path;
+use crate::project::is_test_path;
+use crate::scan::baseline::occurrence::{Occurrence, among_constructs};
+use crate::scan::facts::ScannedDocument;
+use crate::scan::recognise::construct::ConstructKind;
+use crate::scan::rules::rule::{Rule, on_constructs};
 
 pub(super) static RULE: Rule = Rule {
     id: "stub",
@@ -32,16 +32,16 @@ pub(super) static RULE: Rule = Rule {
     ],
     fix: "write the body, or leave the function out until it is needed",
     samples: &[],
-    check: super::on_constructs(find),
+    check: on_constructs(find),
 };
 
-fn find(document: &Document) -> Result<Vec<Occurrence>> {
+fn find(document: &ScannedDocument) -> Result<Vec<Occurrence>> {
     if document.path.ends_with(".pyi") {
         return Ok(Vec::new());
     }
     let in_test = is_test_path(&document.path);
     among_constructs(document, |construct| {
-        matches!(construct.kind, Kind::Placeholder).then(|| {
+        matches!(construct.kind, ConstructKind::Placeholder).then(|| {
             let construct = construct
                 .clone()
                 .doubted_if(in_test, "it may belong to a test double");

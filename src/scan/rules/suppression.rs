@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use crate::scan::document::Document;
-use crate::scan::occurrence::{Occurrence, among_constructs};
-use crate::scan::rule::Rule;
-use crate::scan::syntax::construct::{Kind, Reach};
-use crate::scan::syntax::words::slice;
+use crate::scan::baseline::occurrence::{Occurrence, among_constructs};
+use crate::scan::facts::ScannedDocument;
+use crate::scan::recognise::construct::{ConstructKind, Reach};
+use crate::scan::rules::rule::{Rule, on_constructs};
+use crate::syntax::words::slice;
 
 pub(super) static RULE: Rule = Rule {
     id: "suppression",
@@ -31,12 +31,12 @@ pub(super) static RULE: Rule = Rule {
     ],
     fix: "remove the directive and fix what the tool reports",
     samples: &[],
-    check: super::on_constructs(find),
+    check: on_constructs(find),
 };
 
-fn find(document: &Document) -> Result<Vec<Occurrence>> {
+fn find(document: &ScannedDocument) -> Result<Vec<Occurrence>> {
     among_constructs(document, |construct| {
-        let Kind::Directive(directive) = &construct.kind else {
+        let ConstructKind::Directive(directive) = &construct.kind else {
             return None;
         };
         let written: String = slice(&document.text, construct.span.clone())

@@ -3,12 +3,12 @@
 use anyhow::Result;
 
 use crate::report::Severity;
-use crate::scan::document::{Document, Facts};
-use crate::scan::occurrence::{Occurrence, among_constructs};
-use crate::scan::rule::Rule;
-use crate::scan::syntax::Span;
-use crate::scan::syntax::construct::{Body, Caught, Handler, Kind};
-use crate::scan::syntax::words::{slice, words};
+use crate::scan::baseline::occurrence::{Occurrence, among_constructs};
+use crate::scan::facts::{Facts, ScannedDocument};
+use crate::scan::recognise::construct::{Body, Caught, ConstructKind, Handler};
+use crate::scan::rules::rule::{Rule, on_constructs};
+use crate::syntax::Span;
+use crate::syntax::words::{slice, words};
 
 pub(super) static RULE: Rule = Rule {
     id: "swallowed-error",
@@ -33,13 +33,13 @@ pub(super) static RULE: Rule = Rule {
     ],
     fix: "let the error propagate, or catch only the kind that you expect and handle it",
     samples: &[],
-    check: super::on_constructs(find),
+    check: on_constructs(find),
 };
 
-fn find(document: &Document) -> Result<Vec<Occurrence>> {
+fn find(document: &ScannedDocument) -> Result<Vec<Occurrence>> {
     let facts = document.facts()?;
     among_constructs(document, |construct| {
-        let Kind::Handler(handler) = &construct.kind else {
+        let ConstructKind::Handler(handler) = &construct.kind else {
             return None;
         };
         let (blocks, message) = judge(

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use crate::scan::document::Document;
-use crate::scan::occurrence::{Occurrence, among_constructs};
-use crate::scan::rule::Rule;
-use crate::scan::syntax::construct::Kind;
+use crate::scan::baseline::occurrence::{Occurrence, among_constructs};
+use crate::scan::facts::ScannedDocument;
+use crate::scan::recognise::construct::ConstructKind;
+use crate::scan::rules::rule::{Rule, on_constructs};
 
 pub(super) static RULE: Rule = Rule {
     id: "unwrapped-error",
@@ -32,12 +32,12 @@ pub(super) static RULE: Rule = Rule {
     ],
     fix: "pass the original error on as the cause of the new one",
     samples: &[],
-    check: super::on_constructs(find),
+    check: on_constructs(find),
 };
 
-fn find(document: &Document) -> Result<Vec<Occurrence>> {
+fn find(document: &ScannedDocument) -> Result<Vec<Occurrence>> {
     among_constructs(document, |construct| match construct.kind {
-        Kind::LostCause(how) => Some(Occurrence::of(construct, "lost cause", how)),
+        ConstructKind::LostCause(how) => Some(Occurrence::of(construct, "lost cause", how)),
         _ => None,
     })
 }

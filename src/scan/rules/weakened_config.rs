@@ -8,11 +8,12 @@ use anyhow::Result;
 use tree_sitter::Tree;
 
 use crate::report::Severity;
-use crate::scan::change::{ChangeView, ChangedFile, Side};
-use crate::scan::config::{self, Changed, Files, Loosening};
-use crate::scan::document::Document;
-use crate::scan::rule::{Check, Hit, Rule, Sample};
-use crate::scan::switches;
+use crate::scan::baseline::hit::Hit;
+use crate::scan::rules::rule::{Check, Rule, Sample};
+use crate::scan::settings::switches;
+use crate::scan::settings::{self, Changed, Files, Loosening};
+use crate::scan::source::Document;
+use crate::scan::source::{ChangeView, ChangedFile, Side};
 use crate::text::decode;
 
 pub(super) static RULE: Rule = Rule {
@@ -150,7 +151,7 @@ fn compare(view: &ChangeView<'_>) -> Result<Vec<Hit>> {
         view,
         by_path: OnceCell::new(),
     };
-    let judgement = config::judge(&sides, &changed)?;
+    let judgement = settings::judge(&sides, &changed)?;
     for (path, reason) in judgement.unread {
         sides
             .file(&path)

@@ -3,9 +3,10 @@
 use anyhow::Result;
 
 use crate::report::Severity;
-use crate::scan::change::ChangeView;
-use crate::scan::rule::{Check, Hit, Rule, Sample};
-use crate::scan::testing::{self, Kind, Loss};
+use crate::scan::baseline::hit::Hit;
+use crate::scan::rules::rule::{Check, Rule, Sample};
+use crate::scan::source::ChangeView;
+use crate::scan::suites::{self, Kind, Loss};
 
 pub(super) static RULE: Rule = Rule {
     id: "weakened-test",
@@ -107,7 +108,7 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn compare(view: &ChangeView<'_>) -> Result<Vec<Hit>> {
-    testing::losses(view)?
+    suites::losses(view)?
         .into_iter()
         .map(|loss| hit(view, loss))
         .collect()
@@ -125,7 +126,7 @@ fn hit(view: &ChangeView<'_>, loss: Loss) -> Result<Hit> {
             "make sure that the new value is right, and not just what the code returns",
         ),
     };
-    let place = testing::place(view, loss.file, loss.offset)?;
+    let place = suites::place(view, loss.file, loss.offset)?;
     Ok(Hit {
         file: loss.file,
         place,

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use super::{Edit, added, findings};
 use crate::report::Finding;
-use crate::scan::document::{Document, Reading};
-use crate::scan::languages::LANGUAGES;
+use crate::scan::facts::ScannedDocument;
+use crate::scan::languages::PROFILES;
 use crate::scan::rules::RULES;
-use crate::scan::syntax::Span;
+use crate::scan::source::{Document, FileKind};
+use crate::syntax::Span;
 
 /// Ends a line with what is expected on it: `error RULE`, `warning RULE`, or `ok RULE` for a look-alike.
 const MARKER: &str = " //=> ";
@@ -120,7 +121,9 @@ fn each_line_gets_what_it_expects_with_any_line_ends() {
 fn the_probes_cover_each_construct() {
     let mut missed = Vec::new();
     for fixture in fixtures("languages") {
-        let document = Document::new(&fixture.path, &fixture.text, Default::default());
+        let document = ScannedDocument::new(
+            Document::new(&fixture.path, &fixture.text, Default::default()).into(),
+        );
         let constructs = document.facts().unwrap().constructs.iter();
         let places = constructs
             .map(|construct| document.place(&construct.span).line)
@@ -148,20 +151,20 @@ fn the_probes_cover_each_construct() {
 #[test]
 fn each_rule_of_each_language_has_a_guilty_and_an_innocent_line() {
     let all = fixtures("languages");
-    for language in LANGUAGES {
-        let own = all.iter().filter(|fixture| matches!(Reading::of(&fixture.path, ""), Reading::Code(found) if found.id == language.id));
+    for profile in PROFILES {
+        let own = all.iter().filter(|fixture| matches!(FileKind::of(&fixture.path, ""), FileKind::Code(found) if found.id == profile.language.id));
         let markers: Vec<&str> = own
             .flat_map(|fixture| &fixture.expected)
             .map(|(_, marker)| marker.as_str())
             .collect();
-        for example in language.examples {
+        for example in profile.examples {
             let has =
                 |verdict: &str| markers.contains(&format!("{verdict} {}", example.rule).as_str());
             assert!(
                 (has("error") || has("warning")) && has("ok"),
                 "{} in {}",
                 example.rule,
-                language.id
+                profile.language.id
             );
         }
     }
@@ -169,10 +172,10 @@ fn each_rule_of_each_language_has_a_guilty_and_an_innocent_line() {
 
 #[test]
 fn each_bad_example_is_found_and_no_good_one() {
-    for language in LANGUAGES {
-        for example in language.examples {
+    for profile in PROFILES {
+        for example in profile.examples {
             let rules = |text: &str| -> Vec<_> {
-                added(&format!("a.{}", language.extensions[0]), text)
+                added(&format!("a.{}", profile.language.extensions[0]), text)
                     .iter()
                     .map(|finding| finding.rule)
                     .collect()

@@ -3,8 +3,8 @@
 mod fixtures;
 mod properties;
 
-use super::memory::{self, scan as outcome};
 use crate::report::Finding;
+use crate::scan::memory::{self, scan as outcome};
 
 type Edit = memory::Edit<String>;
 

@@ -9,9 +9,10 @@ use proptest::test_runner::{Config, RngSeed};
 use super::fixtures::{Fixture, fixtures};
 use super::{added, findings, outcome};
 use crate::report::Finding;
-use crate::scan::document::Document;
-use crate::scan::languages::LANGUAGES;
-use crate::scan::syntax::language::{Example, Language};
+use crate::scan::facts::ScannedDocument;
+use crate::scan::languages::PROFILES;
+use crate::scan::recognise::profile::{Example, LanguageProfile};
+use crate::scan::source::Document;
 
 static FIXTURES: LazyLock<Vec<Fixture>> = LazyLock::new(|| fixtures("languages"));
 
@@ -52,18 +53,21 @@ fn seeded() -> Config {
     }
 }
 
-fn example(language: Index, example: Index) -> (&'static Language, &'static Example, String) {
-    let language = *language.get(LANGUAGES);
+fn example(
+    language: Index,
+    example: Index,
+) -> (&'static LanguageProfile, &'static Example, String) {
+    let profile = *language.get(PROFILES);
     (
-        language,
-        example.get(language.examples),
-        format!("src/a.{}", language.extensions[0]),
+        profile,
+        example.get(profile.examples),
+        format!("src/a.{}", profile.language.extensions[0]),
     )
 }
 
 /// Lines of code that are far from everything, so that an edit among them touches no zone.
-fn filler(language: &Language, name: &str) -> String {
-    let line = |number| match language.id {
+fn filler(profile: &LanguageProfile, name: &str) -> String {
+    let line = |number| match profile.language.id {
         "go" => format!("var {name}{number} = compute({number})\n"),
         "rust" => format!("const {name}{number}: u8 = compute({number});\n"),
         "kotlin" => format!("val {name}{number} = compute({number})\n"),
@@ -75,9 +79,13 @@ fn filler(language: &Language, name: &str) -> String {
     (0..14).map(line).collect()
 }
 
-fn between_fillers(language: &Language, [before, after]: [&str; 2], code: &str) -> String {
-    let head = if language.id == "php" { "<?php\n" } else { "" };
-    let (above, below) = (filler(language, "above"), filler(language, "below"));
+fn between_fillers(profile: &LanguageProfile, [before, after]: [&str; 2], code: &str) -> String {
+    let head = if profile.language.id == "php" {
+        "<?php\n"
+    } else {
+        ""
+    };
+    let (above, below) = (filler(profile, "above"), filler(profile, "below"));
     format!(
         "{head}{before}\n{above}{}\n{below}{after}\n",
         code.trim_start_matches("<?php\n")
@@ -107,14 +115,14 @@ fn fingerprints(found: Vec<Finding>) -> Vec<String> {
 #[test]
 fn a_far_edit_that_turns_text_into_code_or_back_is_seen() {
     let mut wrong = Vec::new();
-    for language in LANGUAGES {
-        for example in language.examples {
+    for profile in PROFILES {
+        for example in profile.examples {
             let (path, plain) = (
-                format!("a.{}", language.extensions[0]),
-                between_fillers(language, ["", ""], example.bad),
+                format!("a.{}", profile.language.extensions[0]),
+                between_fillers(profile, ["", ""], example.bad),
             );
             for (open, close) in PAIRS {
-                let wrapped = between_fillers(language, [open, close], example.bad);
+                let wrapped = between_fillers(profile, [open, close], example.bad);
                 if agree(&path, &wrapped, &plain)
                     .and(agree(&path, &plain, &wrapped))
                     .is_err()
@@ -132,18 +140,21 @@ fn a_far_edit_that_turns_text_into_code_or_back_is_seen() {
 
 #[test]
 fn a_far_edit_of_plain_code_needs_no_parse() {
-    for language in LANGUAGES.iter().filter(|language| !language.lexis.opaque) {
-        for example in language
+    for profile in PROFILES.iter().filter(|profile| !profile.lexis.opaque) {
+        for example in profile
             .examples
             .iter()
             .filter(|example| example.rule == "swallowed-error")
         {
-            let old = between_fillers(language, ["", ""], example.bad);
+            let old = between_fillers(profile, ["", ""], example.bad);
             let side = |text: &str| {
-                Document::new(
-                    &format!("a.{}", language.extensions[0]),
-                    text,
-                    Default::default(),
+                ScannedDocument::new(
+                    Document::new(
+                        &format!("a.{}", profile.language.extensions[0]),
+                        text,
+                        Default::default(),
+                    )
+                    .into(),
                 )
             };
             let new = side(
@@ -152,9 +163,10 @@ fn a_far_edit_of_plain_code_needs_no_parse() {
                     .replacen("compute(\"a\")", "compute(13)", 1),
             );
             assert!(
-                new.may_hold_constructs() && !Document::constructs_may_differ(&side(&old), &new),
+                new.may_hold_constructs()
+                    && !ScannedDocument::constructs_may_differ(&side(&old), &new),
                 "{}",
-                language.id
+                profile.language.id
             );
         }
     }
@@ -228,8 +240,8 @@ proptest! {
         language: Index, which: Index, good: bool, backwards: bool,
         edits in prop::collection::vec((any::<Index>(), any::<Index>(), 0..4_u8), 1..3),
     ) {
-        let (language, example, path) = example(language, which);
-        let old = between_fillers(language, ["", ""], if good { example.good } else { example.bad });
+        let (profile, example, path) = example(language, which);
+        let old = between_fillers(profile, ["", ""], if good { example.good } else { example.bad });
         let new = edited(&old, example.bad, &edits);
         if backwards { agree(&path, &new, &old) } else { agree(&path, &old, &new) }?;
     }

@@ -3,16 +3,16 @@
 use tree_sitter::Node;
 
 use super::{FUNCTIONS, is_error};
+use crate::scan::fastpath::lexer::{Lexeme, Lexer};
+use crate::scan::fastpath::probe::Match;
+use crate::scan::recognise::construct::{Body, Caught, Certainty, Construct};
 use crate::scan::recognise::handler::handler;
+use crate::scan::recognise::site::Site;
 use crate::scan::recognise::statement::{idle, is_constant, together};
-use crate::scan::syntax::Span;
-use crate::scan::syntax::construct::{Body, Caught, Certainty, Construct};
-use crate::scan::syntax::language::Match;
-use crate::scan::syntax::lexer::{Lexeme, Lexer};
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tokens::{Class, Token, texts};
-use crate::scan::syntax::tree::{children, statements};
-use crate::scan::syntax::words::{
+use crate::syntax::Span;
+use crate::syntax::tokens::{Class, Token, texts};
+use crate::syntax::tree::{children, statements};
+use crate::syntax::words::{
     after, has_word, is_word_char, leading_word, slice, trailing_word, words,
 };
 
@@ -207,7 +207,7 @@ pub(super) fn zone(found: &Match<'_>) -> Option<Span> {
     let uses_error =
         lexemes.any(|(lexeme, span)| lexeme == Lexeme::Word && slice(found.text, span) == error);
     let code = slice(found.text, block.clone());
-    let idle = found.may_be_idle(block.start + 1);
+    let idle = crate::scan::recognise::zones::may_be_idle(found, block.start + 1);
     let suspect = if uses_error {
         idle && code.contains("rint")
     } else {

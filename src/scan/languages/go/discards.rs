@@ -4,15 +4,15 @@ use tree_sitter::Node;
 
 use super::FUNCTIONS;
 use super::branches::tested_error;
+use crate::scan::fastpath::probe::Match;
+use crate::scan::recognise::construct::{Certainty, Construct};
 use crate::scan::recognise::discard::{CLEAN_UP, UNKNOWN_TYPE, cleans_up, discard};
+use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
-use crate::scan::syntax::Span;
-use crate::scan::syntax::construct::{Certainty, Construct};
-use crate::scan::syntax::language::Match;
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tokens::{leading_path, texts};
-use crate::scan::syntax::tree::children;
-use crate::scan::syntax::words::{line_at, names_an_error, trailing_word, words};
+use crate::syntax::Span;
+use crate::syntax::tokens::{leading_path, texts};
+use crate::syntax::tree::children;
+use crate::syntax::words::{line_at, names_an_error, trailing_word, words};
 
 /// Packages, and the starts of the names of their functions whose last result is an error.
 const FALLIBLE: &[(&str, &[&str])] = &[
@@ -226,10 +226,8 @@ fn is_leaving(site: &Site<'_>) -> bool {
 pub(super) fn zone(found: &Match<'_>) -> Option<Span> {
     let rest = found.after().trim_start();
     let is_last = rest.starts_with(":=") || rest.starts_with('=');
-    let line = crate::scan::syntax::words::slice(
-        found.text,
-        found.end..line_at(found.text, found.end).end,
-    );
+    let line =
+        crate::syntax::words::slice(found.text, found.end..line_at(found.text, found.end).end);
     let among_errors = || {
         rest.starts_with(',')
             && line

@@ -4,14 +4,14 @@ use tree_sitter::Node;
 
 use super::branches::tested_error;
 use super::{FUNCTIONS, is_error};
+use crate::scan::fastpath::probe::Match;
 use crate::scan::recognise::cause::{NO_CAUSE, ONLY_TEXT};
-use crate::scan::syntax::Span;
-use crate::scan::syntax::construct::{Certainty, Construct, Kind};
-use crate::scan::syntax::language::Match;
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tokens::{Token, texts};
-use crate::scan::syntax::tree::children;
-use crate::scan::syntax::words::{has_word, slice, trailing_word, words};
+use crate::scan::recognise::construct::{Certainty, Construct, ConstructKind};
+use crate::scan::recognise::site::Site;
+use crate::syntax::Span;
+use crate::syntax::tokens::{Token, texts};
+use crate::syntax::tree::children;
+use crate::syntax::words::{has_word, slice, trailing_word, words};
 
 const FORMATTING: &[&str] = &["fmt.Errorf", "errors.Errorf", "xerrors.Errorf"];
 
@@ -22,7 +22,7 @@ pub(super) fn new_error(site: &Site<'_>) -> Option<Construct> {
     }
     let construct = |how| {
         Construct::new(
-            Kind::LostCause(how),
+            ConstructKind::LostCause(how),
             site.first_line(site.node),
             site.node.byte_range(),
         )

@@ -1,8 +1,8 @@
 //! Finds Python's classes and statements without parsing, which its plain tokens and its indentation allow.
 
-use crate::scan::syntax::lexer::{Lexeme, Lexer, Lexis};
-use crate::scan::syntax::outline::Unit;
-use crate::scan::syntax::words::{after, leading_word, line_at, slice, trailing_word};
+use crate::scan::fastpath::lexer::{Lexeme, Lexer, Lexis};
+use crate::scan::fastpath::outline::Unit;
+use crate::syntax::words::{after, leading_word, line_at, slice, trailing_word};
 
 /// Words that go on with the statement above them.
 const SEQUELS: &[&str] = &["elif", "else", "except", "finally"];
@@ -72,8 +72,8 @@ fn logical_lines(text: &str, lexis: &Lexis) -> Option<Vec<Line>> {
                 at_start |= !std::mem::take(&mut continued);
                 continue;
             }
-            Lexeme::Murky if slice(text, span.clone()) == "\\" => continued = true,
-            Lexeme::Murky | Lexeme::Close => return None,
+            Lexeme::Ambiguous if slice(text, span.clone()) == "\\" => continued = true,
+            Lexeme::Ambiguous | Lexeme::Close => return None,
             Lexeme::Open if lexer.skip_group().is_none() => return None,
             _ => {}
         }

@@ -2,17 +2,15 @@
 
 use tree_sitter::Node;
 
+use crate::scan::fastpath::probe::Match;
+use crate::scan::recognise::construct::{Certainty, Construct};
 use crate::scan::recognise::discard::{CLEAN_UP, UNKNOWN_TYPE, cleans_up, discard};
+use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
-use crate::scan::syntax::Span;
-use crate::scan::syntax::construct::{Certainty, Construct};
-use crate::scan::syntax::language::Match;
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tokens::leading_path;
-use crate::scan::syntax::tree::children;
-use crate::scan::syntax::words::{
-    after, leading_word, names_an_error, slice, trailing_word, words,
-};
+use crate::syntax::Span;
+use crate::syntax::tokens::leading_path;
+use crate::syntax::tree::children;
+use crate::syntax::words::{after, leading_word, names_an_error, slice, trailing_word, words};
 
 /// Modules and types whose functions all return a result.
 const FALLIBLE_PATHS: &[&str] = &[

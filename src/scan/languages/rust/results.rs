@@ -2,16 +2,16 @@
 
 use tree_sitter::Node;
 
+use crate::scan::fastpath::probe::Match;
 use crate::scan::recognise::cause::{NO_CAUSE, ONLY_TEXT, holds_whole, mentions};
+use crate::scan::recognise::construct::{Caught, Certainty, Construct, ConstructKind};
 use crate::scan::recognise::handler::{Clause, handler, idle_body};
+use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
-use crate::scan::syntax::Span;
-use crate::scan::syntax::construct::{Caught, Certainty, Construct, Kind};
-use crate::scan::syntax::language::Match;
-use crate::scan::syntax::site::Site;
-use crate::scan::syntax::tokens::{Token, texts};
-use crate::scan::syntax::tree::{children, statements};
-use crate::scan::syntax::words::{leading_word, slice, words};
+use crate::syntax::Span;
+use crate::syntax::tokens::{Token, texts};
+use crate::syntax::tree::{children, statements};
+use crate::syntax::words::{leading_word, slice, words};
 
 /// Calls whose `Err` is an answer and not a failure.
 const ANSWERS: &[&str] = &[
@@ -193,7 +193,7 @@ fn fails_barely(site: &Site<'_>, tried: Node<'_>) -> bool {
 
 /// A new error made of `value`, when that does not hold the old one.
 fn rebuilt(site: &Site<'_>, variable: &str, value: &[Token<'_>], span: Span) -> Option<Construct> {
-    let construct = |how| Construct::new(Kind::LostCause(how), span.clone(), span.clone());
+    let construct = |how| Construct::new(ConstructKind::LostCause(how), span.clone(), span.clone());
     let words = texts(value);
     if variable == "_" || !mentions(value, &[variable]) {
         let is_unit = matches!(

@@ -1,0 +1,26 @@
+//! What a rule hands back.
+
+use crate::report::Severity;
+use crate::scan::source::Place;
+
+/// Something new that a rule objects to. The engine applies the policy's level.
+#[derive(Clone, Debug)]
+pub(crate) struct Hit {
+    /// The `index` of the changed file.
+    pub(crate) file: usize,
+    /// `None` for a finding about a whole file, such as a deleted one.
+    pub(crate) place: Option<Place>,
+    pub(crate) severity: Severity,
+    pub(crate) message: String,
+    pub(crate) help: String,
+    /// What a waiver is bound to: content, never a line number. The engine adds the path, and numbers
+    /// equal identities in one file.
+    pub(crate) identity: String,
+}
+
+/// The little that the comparison needs to know of a rule.
+#[derive(Clone, Copy)]
+pub(crate) struct RuleText {
+    pub(crate) id: &'static str,
+    pub(crate) fix: &'static str,
+}

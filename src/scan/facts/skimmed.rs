@@ -1,0 +1,142 @@
+//! What a document's text shows without a parse: where constructs may be, and where its functions are.
+
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
+
+use memchr::memmem;
+
+use crate::scan::directives;
+use crate::scan::fastpath::lexer::Lexis;
+use crate::scan::fastpath::outline::Unit;
+use crate::scan::fastpath::probe::{Match, Probe};
+use crate::scan::languages::profile_of;
+use crate::scan::recognise::profile::LanguageProfile;
+use crate::scan::source::{Document, FileKind};
+use crate::syntax::Span;
+use crate::syntax::words::before;
+
+/// With more units or suspects than this, choosing among them could cost more than a whole parse.
+pub(super) const MOST_UNITS: usize = 5_000;
+
+pub(super) struct Skimmed {
+    document: Arc<Document>,
+    probed: OnceLock<Probed>,
+    outline: OnceLock<Vec<Unit>>,
+}
+
+impl Deref for Skimmed {
+    type Target = Document;
+
+    fn deref(&self) -> &Document {
+        &self.document
+    }
+}
+
+impl Skimmed {
+    pub(super) fn new(document: Arc<Document>) -> Self {
+        Self {
+            document,
+            probed: OnceLock::new(),
+            outline: OnceLock::new(),
+        }
+    }
+
+    pub(super) fn zones(&self) -> &[Span] {
+        &self.probed.get_or_init(|| probe(self)).zones
+    }
+
+    pub(super) fn suspects(&self) -> &[Span] {
+        &self.probed.get_or_init(|| probe(self)).suspects
+    }
+
+    pub(super) fn outline(&self) -> &[Unit] {
+        self.outline
+            .get_or_init(|| outline(self).unwrap_or_default())
+    }
+}
+
+fn outline(document: &Document) -> Option<Vec<Unit>> {
+    let profile = profile_of(document.language()?)?;
+    let units = profile.outliner?(&document.text, &profile.lexis);
+    if units.len() > MOST_UNITS {
+        return None;
+    }
+    Some(units)
+}
+
+/// The profile of the file's code, wherever in it that is.
+pub(super) fn profile_of_scripts(document: &Document) -> Option<&'static LanguageProfile> {
+    profile_of(document.kind.scripts()?)
+}
+
+pub(super) fn lexis_of(document: &Document) -> Option<&'static Lexis> {
+    match document.kind {
+        FileKind::Comments(notation) => Some(&notation.lexis),
+        _ => Some(&profile_of_scripts(document)?.lexis),
+    }
+}
+
+/// With more matches than this, bounding each could cost more than a parse.
+const MOST_MATCHES: usize = 2_000;
+
+/// What the probes found in one text.
+#[derive(Default)]
+struct Probed {
+    zones: Vec<Span>,
+    /// For each zone, the part from its needle on. The function that holds the needle holds the construct.
+    suspects: Vec<Span>,
+}
+
+fn probe(document: &Document) -> Probed {
+    let text = document.text.as_str();
+    let Some(lexis) = lexis_of(document) else {
+        return Probed::default();
+    };
+    let folded = text.to_ascii_lowercase();
+    let matches = |needle: &str| -> Vec<Match<'_>> {
+        let starts = memmem::find_iter(folded.as_bytes(), needle).take(MOST_MATCHES);
+        starts
+            .map(|start| Match {
+                text,
+                start,
+                end: start + needle.len(),
+                lexis,
+            })
+            .collect()
+    };
+    let mut probed = Probed::default();
+    let mut probe = |needle: &str, zone: fn(&Match<'_>) -> Option<Span>| {
+        let matches = matches(needle);
+        // Scripts inside another format are quoted and indented in ways that probes do not know.
+        if matches.len() == MOST_MATCHES
+            || !matches.is_empty()
+                && document.kind.scripts().is_some()
+                && document.language().is_none()
+        {
+            probed.zones.push(0..text.len());
+            probed.suspects.push(0..text.len());
+            return;
+        }
+        for found in &matches {
+            if let Some(zone) = zone(found) {
+                probed
+                    .suspects
+                    .push(found.start..before(text, zone.end).trim_end().len().max(found.end));
+                probed.zones.push(zone);
+            }
+        }
+    };
+    for Probe { needle, zone } in profile_of_scripts(document)
+        .into_iter()
+        .flat_map(|profile| profile.probes)
+    {
+        probe(needle, *zone);
+    }
+    for needle in directives::needles(document.language().map(|language| language.id)) {
+        probe(needle, directives::spelled_zone);
+    }
+    for own in &document.options.directives {
+        probe(&own.to_ascii_lowercase(), directives::zone);
+    }
+    probed
+}

@@ -1,0 +1,337 @@
+//! Pairs the checks of the base with those of the target, and reports the ones that no longer count.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::{Run, Runs, flags};
+use crate::project::checks::{CheckKind, is_side_task};
+use crate::scan::settings::comparison::{Comparison, Loosening, Origin, Weight};
+use crate::scan::settings::rows::exempt_path;
+use crate::scan::settings::setting::Sheet;
+
+/// Ever looser ways to recognise an old check among the new ones.
+const LIKENESSES: [fn(&Run) -> String; 5] = [
+    |run| format!("{}\0{}\0{}", run.step.path, run.step.job, run.command()),
+    |run| format!("{}\0{}", run.step.folder, run.command()),
+    |run| {
+        format!(
+            "{}\0{}\0{}\0{}",
+            run.step.path, run.step.job, run.step.name, run.program
+        )
+    },
+    Run::command,
+    |run| run.program.clone(),
+];
+
+impl Run {
+    fn command(&self) -> String {
+        format!("{} {}", self.program, self.arguments.join(" "))
+            .trim_end()
+            .to_owned()
+    }
+
+    fn counts(&self) -> bool {
+        self.step.softened.is_none()
+    }
+
+    /// A package script such as `eslint --fix`. In a hook, the same command refuses what it cannot fix.
+    fn only_repairs(&self) -> bool {
+        self.step.path.ends_with("package.json")
+            && self.step.name != "lint"
+            && !self.step.name.is_empty()
+            && self.arguments.iter().any(|word| word == "--fix")
+    }
+
+    fn is_chore(&self) -> bool {
+        self.kind == CheckKind::Unknown
+            && [&self.step.job, &self.step.name, &self.program]
+                .into_iter()
+                .any(|name| is_side_task(name))
+    }
+
+    fn title(&self) -> String {
+        let job = if self.step.job.is_empty() || self.step.job == self.program {
+            String::new()
+        } else {
+            format!(" in `{}`", self.step.job)
+        };
+        format!(
+            "`{}`{job}",
+            self.command().chars().take(80).collect::<String>()
+        )
+    }
+
+    fn sheet(&self) -> Sheet {
+        let mut sheet = Sheet::default();
+        sheet.path.clone_from(&self.step.path);
+        let words: Vec<_> = self
+            .arguments
+            .iter()
+            .map(|word| (word.clone(), self.step.line))
+            .collect();
+        flags::read(&self.program, &words, &mut sheet);
+        flags::read_targets(&self.program, &self.arguments, self.step.line, &mut sheet);
+        for setting in self
+            .step
+            .excluded
+            .iter()
+            .filter_map(|(pattern, line)| exempt_path("exclude", pattern, *line))
+        {
+            sheet.put(setting);
+        }
+        sheet
+    }
+
+    fn origin(&self, weight: Weight) -> Origin {
+        Origin {
+            tool: self.program.clone(),
+            folder: None,
+            path: self.step.path.clone(),
+            line: Some(self.step.line),
+            weight,
+        }
+    }
+
+    fn loosening(&self, line: Option<usize>, blocks: bool, message: String) -> Loosening {
+        Loosening {
+            path: self.step.path.clone(),
+            line,
+            blocks,
+            message,
+        }
+    }
+}
+
+struct Pairing<'a> {
+    pairs: Vec<(&'a Run, &'a Run)>,
+    gone: Vec<&'a Run>,
+    added: Vec<&'a Run>,
+}
+
+fn pair<'a>(old: &'a Runs, new: &'a Runs) -> Pairing<'a> {
+    let mut pairing = Pairing {
+        pairs: Vec::new(),
+        gone: old.runs.iter().collect(),
+        added: new.runs.iter().collect(),
+    };
+    for likeness in LIKENESSES {
+        // Checks that count find their like first, so that one that was always optional is not blamed.
+        for same_standing in [true, false] {
+            let key = |run: &Run| {
+                (
+                    likeness(run),
+                    run.kind.is_check(),
+                    same_standing && run.counts(),
+                )
+            };
+            let mut waiting: BTreeMap<_, Vec<&Run>> = BTreeMap::new();
+            for run in pairing.added.drain(..).rev() {
+                waiting.entry(key(run)).or_default().push(run);
+            }
+            pairing.gone.retain(|run| {
+                let partner = waiting.get_mut(&key(run)).and_then(Vec::pop);
+                pairing.pairs.extend(partner.map(|partner| (*run, partner)));
+                partner.is_none()
+            });
+            pairing.added = waiting.into_values().flatten().collect();
+        }
+    }
+    pairing
+}
+
+/// What the target offers in place of a check that is gone.
+#[derive(Default)]
+struct Offers<'a> {
+    new_kinds: HashSet<CheckKind>,
+    /// Kinds of checks whose arguments changed, and which may now do the work of two.
+    edited_kinds: HashSet<CheckKind>,
+    /// Kinds of checks that may now reach further: moved to another file, given a variable, or fewer arguments.
+    widened_kinds: HashSet<CheckKind>,
+    unknown_in: HashSet<&'a str>,
+    commands: HashSet<(&'a str, String)>,
+    /// New commands that cannot fail, by file and job.
+    idle: HashMap<(&'a str, &'a str), &'a Run>,
+    jobs: HashSet<(&'a str, &'a str)>,
+}
+
+impl<'a> Offers<'a> {
+    fn new(pairing: &Pairing<'a>, new: &'a Runs) -> Self {
+        let mut offers = Self::default();
+        for run in &pairing.added {
+            if run.kind == CheckKind::Idle || !run.counts() {
+                offers.idle.insert((&run.step.path, &run.step.job), run);
+            } else if run.kind == CheckKind::Unknown && !run.is_chore() {
+                offers.unknown_in.insert(&run.step.path);
+            } else {
+                offers.new_kinds.insert(run.kind);
+            }
+        }
+        offers.edited_kinds.extend(
+            pairing
+                .pairs
+                .iter()
+                .filter(|(old, new)| new.counts() && old.arguments != new.arguments)
+                .map(|(_, new)| new.kind),
+        );
+        let variables = |run: &Run| {
+            run.arguments
+                .iter()
+                .filter(|word| word.contains('$'))
+                .count()
+        };
+        offers.widened_kinds.extend(
+            pairing
+                .pairs
+                .iter()
+                .filter(|(old, new)| {
+                    new.counts()
+                        && (old.step.path != new.step.path
+                            || variables(new) > variables(old)
+                            || new.arguments.len() < old.arguments.len())
+                })
+                .map(|(_, new)| new.kind),
+        );
+        offers.commands.extend(
+            new.runs
+                .iter()
+                .filter(|run| run.counts())
+                .map(|run| (run.step.folder.as_str(), run.command())),
+        );
+        offers.jobs.extend(
+            new.runs
+                .iter()
+                .map(|run| (run.step.path.as_str(), run.step.job.as_str())),
+        );
+        offers
+    }
+
+    fn replace(&self, kind: CheckKind) -> bool {
+        let by_umbrella = kind != CheckKind::Gate && self.new_kinds.contains(&CheckKind::Several);
+        self.new_kinds.contains(&kind)
+            || by_umbrella
+            || matches!(kind, CheckKind::Several | CheckKind::Other)
+                && self.new_kinds.iter().any(|new| new.is_check())
+    }
+}
+
+/// Compares each venue's two sides.
+pub(in crate::scan::settings) fn compare(venues: &[(Runs, Runs)], comparison: &mut Comparison<'_>) {
+    let pairings: Vec<Pairing<'_>> = venues.iter().map(|(old, new)| pair(old, new)).collect();
+    let offers: Vec<Offers<'_>> = pairings
+        .iter()
+        .zip(venues)
+        .map(|(pairing, (_, new))| Offers::new(pairing, new))
+        .collect();
+    for (old, new) in venues {
+        for (path, sheet) in &new.sheets {
+            let origin = Origin {
+                tool: "workflow".to_owned(),
+                folder: Some(String::new()),
+                path: path.clone(),
+                line: None,
+                weight: Weight::Blocks,
+            };
+            old.sheets
+                .get(path)
+                .into_iter()
+                .for_each(|before| comparison.add(&origin, before, sheet));
+        }
+    }
+    let renamed: HashMap<&str, &str> = pairings
+        .iter()
+        .flat_map(|pairing| &pairing.pairs)
+        .filter(|(old, new)| old.step.job != new.step.job)
+        .map(|(old, new)| (old.step.job.as_str(), new.step.job.as_str()))
+        .collect();
+    for (pairing, own) in pairings.iter().zip(&offers) {
+        let started: HashSet<&str> = pairing
+            .added
+            .iter()
+            .filter(|run| run.counts())
+            .map(|run| run.program.as_str())
+            .collect();
+        let follows_its_task = |run: &Run| {
+            renamed
+                .get(run.program.as_str())
+                .is_some_and(|name| started.contains(name))
+        };
+        for (old, new) in pairing
+            .pairs
+            .iter()
+            .filter(|(old, _)| old.counts() && old.kind != CheckKind::Idle)
+        {
+            compare_pair(old, new, own, comparison);
+        }
+        for run in pairing.added.iter().filter(|run| run.kind.is_check()) {
+            comparison.add(&run.origin(Weight::Silent), &Sheet::default(), &run.sheet());
+        }
+        for run in pairing
+            .gone
+            .iter()
+            .filter(|run| run.counts() && run.kind.is_check() && !follows_its_task(run))
+        {
+            let moved = offers.iter().any(|other| other.replace(run.kind));
+            comparison.found.extend(dropped(run, own, moved));
+            comparison.add(&run.origin(Weight::Silent), &run.sheet(), &Sheet::default());
+        }
+    }
+}
+
+fn compare_pair(old: &Run, new: &Run, offers: &Offers<'_>, comparison: &mut Comparison<'_>) {
+    if let Some(softening) = &new.step.softened {
+        // Skipping tests in a build is harmless when a new step runs them.
+        let split_off = softening.by.starts_with('-') && offers.replace(CheckKind::Test);
+        let blocks = (old.kind.is_check() || old.kind == CheckKind::Build) && !split_off;
+        let message = format!(
+            "with `{}`, {} can no longer fail",
+            softening.by,
+            old.title()
+        );
+        comparison.found.extend(
+            (!old.is_chore()).then(|| new.loosening(Some(softening.line), blocks, message)),
+        );
+    } else if old.kind.is_check()
+        && (old.arguments != new.arguments || old.step.excluded != new.step.excluded)
+    {
+        // What one command now leaves out, a new one of its kind may have taken over.
+        let shared_out = offers.new_kinds.contains(&CheckKind::Test) && old.kind == CheckKind::Test
+            || old.step.folder != new.step.folder;
+        comparison.add(
+            &new.origin(if shared_out {
+                Weight::Warns
+            } else {
+                Weight::Blocks
+            }),
+            &old.sheet(),
+            &new.sheet(),
+        );
+    }
+}
+
+fn dropped(run: &Run, offers: &Offers<'_>, moved_elsewhere: bool) -> Option<Loosening> {
+    let place = (run.step.path.as_str(), run.step.job.as_str());
+    if let Some(idle) = offers
+        .idle
+        .get(&place)
+        .filter(|_| !offers.replace(run.kind) && !offers.unknown_in.contains(place.0))
+    {
+        return Some(idle.loosening(
+            Some(idle.step.line),
+            true,
+            format!("{} was replaced by a command that cannot fail", run.title()),
+        ));
+    }
+    if offers.replace(run.kind) {
+        return None;
+    }
+    let runs_elsewhere = offers
+        .commands
+        .contains(&(run.step.folder.as_str(), run.command()));
+    let perhaps_covered = moved_elsewhere
+        || run.program.starts_with("${{")
+        || run.only_repairs()
+        || offers.edited_kinds.contains(&run.kind) && !offers.jobs.contains(&place)
+        || offers.widened_kinds.contains(&run.kind)
+        || offers.unknown_in.contains(place.0);
+    let blocks = !runs_elsewhere && (run.kind == CheckKind::Gate || !perhaps_covered);
+    Some(run.loosening(None, blocks, format!("{} is no longer run", run.title())))
+}

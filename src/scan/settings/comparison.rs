@@ -1,0 +1,288 @@
+//! Collects loosened settings from the whole change, and drops those that only moved.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use anyhow::Result;
+
+use super::patterns;
+use super::project::Project;
+use super::setting::{Key, Loosened, Setting, Sheet};
+use crate::scan::source::Side;
+use crate::syntax::words::is_respelling;
+use crate::text::file_name;
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Loosening {
+    pub(crate) path: String,
+    /// In the target; `None` for something that is no longer there.
+    pub(crate) line: Option<usize>,
+    pub(crate) blocks: bool,
+    pub(crate) message: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Weight {
+    Blocks,
+    BlocksAdditions,
+    Warns,
+    /// Its settings only explain those that moved.
+    Silent,
+}
+
+/// Whose two sheets are compared.
+pub(super) struct Origin {
+    pub(super) tool: String,
+    /// `None` for a command line, which may apply anywhere.
+    pub(super) folder: Option<String>,
+    pub(super) path: String,
+    pub(super) line: Option<usize>,
+    pub(super) weight: Weight,
+}
+
+/// A setting that came to a folder (`true`) or left it, under a name that is the same in every spelling.
+type Movement = (bool, Option<String>, Key);
+
+struct Suspect {
+    loosening: Loosening,
+    /// Movements that would explain it, and the rank that they must reach or keep.
+    alibis: Vec<(Movement, f64)>,
+    /// The path that a removed setting named. If that is gone, so is the need for it.
+    named_path: Option<String>,
+}
+
+pub(super) struct Comparison<'a> {
+    project: &'a Project<'a>,
+    pub(super) found: Vec<Loosening>,
+    suspects: Vec<Suspect>,
+    movements: HashMap<Movement, f64>,
+}
+
+fn spelled_alike(key: &Key) -> Key {
+    // RuboCop moves cops between departments, and Clippy makes the names of lints plural.
+    let item = match key.name.as_str() {
+        "cop" | "Max" | "Severity" => file_name(&key.item),
+        "clippy" => key.item.trim_end_matches('s'),
+        _ => key.item.trim_start_matches('@'),
+    };
+    Key {
+        name: key.name.to_ascii_lowercase().replace(['-', '_'], ""),
+        item: item.to_owned(),
+        ..key.clone()
+    }
+}
+
+/// What differs between two sheets, whichever way.
+struct Turnover<'a> {
+    arrived: Vec<&'a Setting>,
+    departed: Vec<&'a Setting>,
+}
+
+impl Turnover<'_> {
+    /// Whether a lint with a similar name and the same level took this one's place, or gave up its own.
+    fn may_rename(&self, change: &Loosened<'_>) -> bool {
+        let Setting { key, rank, .. } = change.subject;
+        let others = if change.is_removal() {
+            &self.arrived
+        } else {
+            &self.departed
+        };
+        patterns::listed("rule cop clippy rust", &key.name)
+            && (change.is_removal() || change.is_addition())
+            && others.iter().take(256).any(|other| {
+                other.key.name == key.name
+                    && other.key.scope == key.scope
+                    && other.rank == *rank
+                    && is_respelling(&key.item, &other.key.item)
+            })
+    }
+}
+
+impl<'a> Comparison<'a> {
+    pub(super) fn new(project: &'a Project<'a>) -> Self {
+        Self {
+            project,
+            found: Vec::new(),
+            suspects: Vec::new(),
+            movements: HashMap::new(),
+        }
+    }
+
+    pub(super) fn add(&mut self, origin: &Origin, old: &Sheet, new: &Sheet) {
+        let stricter = |setting: &&Setting| {
+            old.settings
+                .get(&setting.key)
+                .is_none_or(|before| before.rank < setting.rank)
+        };
+        let turnover = Turnover {
+            arrived: new.settings.values().filter(stricter).collect(),
+            departed: old
+                .settings
+                .values()
+                .filter(|setting| !new.settings.contains_key(&setting.key))
+                .collect(),
+        };
+        self.note_movements(origin, &turnover);
+        if origin.weight == Weight::Silent {
+            return;
+        }
+        let adopted: BTreeSet<String> = turnover
+            .arrived
+            .iter()
+            .filter(|setting| setting.rank > 0.0 && adopts(setting))
+            .map(|setting| setting.key.item.to_ascii_lowercase())
+            .take(256)
+            .collect();
+        let renamed: HashSet<&str> = turnover
+            .departed
+            .iter()
+            .filter(|setting| self.names_only(Side::Old, origin, setting))
+            .map(|setting| setting.key.name.as_str())
+            .collect();
+        let new_preset = turnover
+            .arrived
+            .iter()
+            .any(|setting| setting.key.name == "preset");
+        for change in old.loosened_in(new) {
+            let subject = change.subject;
+            let comes_with_its_plugin = subject
+                .part_of
+                .as_ref()
+                .is_some_and(|plugin| adopted.iter().any(|name| name.contains(plugin.as_str())));
+            let follows_a_rename = renamed.contains(subject.key.name.as_str())
+                && self.names_only(Side::New, origin, subject);
+            if !(change.is_addition() && (comes_with_its_plugin || follows_a_rename)) {
+                let may_be_inherited = change.is_removal()
+                    && (new.inherits && subject.key.name != "preset" || new_preset);
+                let is_doubtful = may_be_inherited || turnover.may_rename(&change);
+                self.suspects
+                    .push(self.suspect(origin, &change, is_doubtful));
+            }
+        }
+    }
+
+    fn note_movements(&mut self, origin: &Origin, turnover: &Turnover<'_>) {
+        for (arrived, settings) in [(true, &turnover.arrived), (false, &turnover.departed)] {
+            for setting in settings {
+                for folder in [Some(origin.folder.clone().unwrap_or_default()), None] {
+                    let rank = self
+                        .movements
+                        .entry((arrived, folder, spelled_alike(&setting.key)))
+                        .or_insert(setting.rank);
+                    *rank = if arrived {
+                        rank.max(setting.rank)
+                    } else {
+                        rank.min(setting.rank)
+                    };
+                }
+            }
+        }
+    }
+
+    fn named_path(origin: &Origin, setting: &Setting) -> Option<String> {
+        let pattern = if setting.key.scope.is_empty() {
+            &setting.key.item
+        } else {
+            &setting.key.scope
+        };
+        patterns::join(
+            origin.folder.as_deref().unwrap_or_default(),
+            Some(patterns::fixed_start(pattern)).filter(|path| !path.is_empty())?,
+        )
+    }
+
+    fn names_only(&self, side: Side, origin: &Origin, setting: &Setting) -> bool {
+        Self::named_path(origin, setting).is_some_and(|path| self.project.only_on(side, &path))
+    }
+
+    fn suspect(&self, origin: &Origin, change: &Loosened<'_>, is_doubtful: bool) -> Suspect {
+        let subject = change.subject;
+        let is_ours = self
+            .project
+            .change(&subject.path)
+            .is_some_and(|file| file.has_new)
+            && origin.folder.is_some()
+            || subject.path == origin.path;
+        let (path, line) = if is_ours {
+            (
+                &subject.path,
+                if change.is_removal() {
+                    origin.line
+                } else {
+                    Some(subject.line)
+                },
+            )
+        } else {
+            (&origin.path, origin.line)
+        };
+        let weighty = origin.weight == Weight::Blocks
+            || origin.weight == Weight::BlocksAdditions && !change.is_removal();
+        let blocks = weighty
+            && !is_doubtful
+            && change
+                .before
+                .filter(|_| !change.is_addition())
+                .unwrap_or(subject)
+                .blocks;
+        let folders: Vec<Option<String>> = match &origin.folder {
+            Some(folder) => std::iter::once(folder.as_str())
+                .chain(patterns::ancestors(folder))
+                .map(|folder| Some(folder.to_owned()))
+                .collect(),
+            None => vec![None],
+        };
+        let rank = if change.is_removal() {
+            change.old_rank()
+        } else {
+            change.new_rank()
+        };
+        let movable = folders
+            .into_iter()
+            .filter(|_| change.is_removal() || change.is_addition());
+        Suspect {
+            loosening: Loosening {
+                path: path.clone(),
+                line,
+                blocks,
+                message: format!("{}: {}", origin.tool, change.describe()),
+            },
+            alibis: movable
+                .map(|folder| {
+                    (
+                        (change.is_removal(), folder, spelled_alike(&subject.key)),
+                        rank,
+                    )
+                })
+                .collect(),
+            named_path: Self::named_path(origin, subject).filter(|_| change.is_removal()),
+        }
+    }
+
+    pub(super) fn finish(mut self) -> Result<Vec<Loosening>> {
+        for suspect in self.suspects {
+            let moved = suspect.alibis.iter().any(|(movement, rank)| {
+                self.movements.get(movement).is_some_and(|found| {
+                    if movement.0 {
+                        found >= rank
+                    } else {
+                        found <= rank
+                    }
+                })
+            });
+            if !moved
+                && !self
+                    .project
+                    .folder_is_gone(&suspect.named_path.unwrap_or_default())?
+            {
+                self.found.push(suspect.loosening);
+            }
+        }
+        self.found.sort();
+        self.found.dedup();
+        Ok(self.found)
+    }
+}
+
+/// Whether a setting brings in a set of rules, some of which may be switched off from the start.
+fn adopts(setting: &Setting) -> bool {
+    patterns::listed("preset plugin linter clippy code", &setting.key.name)
+}

@@ -1,0 +1,90 @@
+//! Cargo's lint tables and flags, and Clippy's limits.
+
+use super::{Lookup, TOOL, Tool};
+use crate::scan::settings::commands::flags;
+use crate::scan::settings::patterns::listed;
+use crate::scan::settings::rows::Direction::{Ceiling, Lax, Requires};
+use crate::scan::settings::rows::Entries::Phrases;
+use crate::scan::settings::rows::row;
+use crate::scan::settings::setting::{Setting, Sheet};
+use crate::syntax::data::Node;
+
+pub(super) const CARGO: Tool = Tool {
+    name: "Cargo lints",
+    family: "rust lint",
+    files: "Cargo.toml#workspace.lints Cargo.toml#lints",
+    lookup: Lookup::Merged,
+    reader: Some(cargo),
+    ..TOOL
+};
+
+/// Clippy's groups that are off unless asked for.
+const OPT_IN_GROUPS: &str = "pedantic nursery restriction cargo";
+
+fn cargo(lints: &Node, sheet: &mut Sheet) {
+    if let Some(inherit) = lints
+        .get("workspace")
+        .filter(|node| node.flag() == Some(true))
+    {
+        sheet.inherits = true;
+        sheet.put(
+            Setting::required("preset", "workspace", inherit.line)
+                .shown("lints.workspace = true".to_owned()),
+        );
+    }
+    for (tool, table) in lints.entries() {
+        for (name, node) in table.entries() {
+            let level = node.text_of("level").or(node.text()).unwrap_or_default();
+            let Some(rank) = ["allow", "warn", "deny", "forbid"]
+                .iter()
+                .position(|known| *known == level)
+            else {
+                continue;
+            };
+            let lint = Setting::new(tool, &name.replace('-', "_"), rank as f64, node.line)
+                .shown(format!("{name} = {level}"));
+            sheet.put(
+                lint.assuming(f64::from(!listed(OPT_IN_GROUPS, name)), 0.0)
+                    .part_of(Some("pedantic").filter(|_| tool == "clippy")),
+            );
+        }
+    }
+}
+
+pub(super) const CARGO_FLAGS: Tool = Tool {
+    name: "Cargo flags",
+    family: "rust lint",
+    files: ".cargo/config.toml",
+    reader: Some(|config, sheet| {
+        let lists = [
+            "build.rustflags",
+            "build.rustdocflags",
+            "target.*.rustflags",
+        ]
+        .into_iter()
+        .flat_map(|path| config.select(path));
+        lists.for_each(|options| flags::read_options("clippy", options, sheet));
+    }),
+    ..TOOL
+};
+
+pub(super) const CLIPPY: Tool = Tool {
+    name: "Clippy",
+    family: "rust lint",
+    files: ".clippy.toml clippy.toml",
+    rows: &[
+        row("too-many-arguments-threshold", Ceiling(7.0)),
+        row("too-many-lines-threshold", Ceiling(100.0)),
+        row("cognitive-complexity-threshold", Ceiling(25.0)),
+        row("type-complexity-threshold", Ceiling(250.0)),
+        row(
+            "disallowed-methods disallowed-types disallowed-macros",
+            Requires(Phrases),
+        ),
+        row(
+            "allow-unwrap-in-tests allow-expect-in-tests allow-dbg-in-tests allow-print-in-tests",
+            Lax(false),
+        ),
+    ],
+    ..TOOL
+};
