@@ -3,6 +3,7 @@
 pub(crate) mod hit;
 mod likeness;
 mod marks;
+pub(crate) mod matcher;
 pub(crate) mod occurrence;
 
 use std::collections::HashMap;
