@@ -83,6 +83,7 @@ fn verify_changes(
         let subject = gate::subject(repo, change)?;
         let mut assessments = proof::verify_change(&subject)?;
         if args.rerun {
+            let required = proof::required_names(&subject);
             let base = committed_policy(subject.policy, &subject.policy_origin);
             proof::rerun(
                 repo,
@@ -92,6 +93,7 @@ fn verify_changes(
                 args.effort.into(),
                 progress,
             )?;
+            proof::ensure_measured(&assessments, &required)?;
         }
         all.extend(assessments);
     }
@@ -119,6 +121,13 @@ fn verify_here(repo: &Repo, args: &VerifyArgs, progress: proof::Progress) -> Res
             args.effort.into(),
             progress,
         )?;
+        // With no scope, a proof that the policy names is required of some change.
+        let mut required: Vec<String> = assessments.iter().map(|assessment| assessment.name.clone()).collect();
+        required.retain(|name| at_head.policy.proof_named(name).is_some());
+        if args.files.is_empty() {
+            required.extend(proof::required_names(&gate::subject(repo, change)?));
+        }
+        proof::ensure_measured(&assessments, &required)?;
     }
     Ok(assessments.into())
 }

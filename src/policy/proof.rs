@@ -105,6 +105,11 @@ impl Proof {
         self.max_ratio.is_some() || self.baseline.is_some() || self.import
     }
 
+    /// The commands that are pinned.
+    pub fn commands(&self) -> impl Iterator<Item = &Command> {
+        [&self.command, &self.baseline, &self.candidate, &self.prepare, &self.build].into_iter().flatten()
+    }
+
     /// What a record must repeat, by key.
     pub fn pins(&self) -> [(&'static str, Option<String>); 6] {
         let spelled = |command: &Option<Command>| command.as_ref().map(Command::canonical);

@@ -89,6 +89,10 @@ impl Covered {
         self.0.is_empty()
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
+        self.0.keys()
+    }
+
     pub fn has(&self, path: &RepoPath) -> bool {
         self.0.contains_key(path)
     }

@@ -84,6 +84,12 @@ fn forgeries(subject: &Subject) -> Result<Vec<Assessment>> {
     Ok(forged)
 }
 
+/// The names of the proofs that the policy requires of a change.
+pub fn required_names(subject: &Subject) -> Vec<String> {
+    let demands = subject.policy.proof.iter();
+    demands.filter(|demand| is_required(subject, demand)).map(|demand| demand.name.clone()).collect()
+}
+
 /// The commit that adopts the gate touches every whole-tree proof with its policy, and needs none for that.
 fn is_required(subject: &Subject, demand: &Demand) -> bool {
     let is_adopted_policy =

@@ -12,9 +12,12 @@ use super::measure::{self, Effort, Progress, Workload};
 use super::pins;
 use super::problem::{Problem, Rule};
 use super::record::{Benchmark, Content, Evidence, Proof, Spelling, Timed, publishable};
+use super::scripts::paths_with_scripts;
 use super::timings::{self, Hints};
 use super::verify::records_in;
+use super::watch::Watch;
 use crate::error::fault;
+use crate::text::name_some;
 use crate::evidence;
 use crate::files::check_name;
 use crate::git::{Repo, RepoPath, Snapshot};
@@ -63,7 +66,7 @@ impl<'a> Maker<'a> {
                 .cloned(),
         };
         options.effort = options.effort.under(demand.as_ref());
-        let paths = match &demand {
+        let chosen = match &demand {
             Some(demand) if options.paths.is_empty() => demand.paths.clone(),
             _ => Globs::new(&options.paths)?,
         };
@@ -76,13 +79,17 @@ impl<'a> Maker<'a> {
             repo.path_from_argument(Path::new("."))?
         };
         let mut tree = Tree::work_tree(repo)?;
-        let before = tree.covered(&paths)?;
-        if before.is_empty() && !options.paths.is_empty() {
+        if !options.paths.is_empty() && tree.covered(&chosen)?.is_empty() {
             return Err(fault(
                 "`--paths` matches no file",
                 "write it as in .gitignore, from the top of the repository",
             ));
         }
+        let paths = match &demand {
+            Some(demand) => paths_with_scripts(repo, &chosen, demand)?,
+            None => chosen,
+        };
+        let before = tree.covered(&paths)?;
         let mut replaced = Vec::new();
         for (path, proof) in records_in(repo, &tree.snapshot)?
             .into_iter()
@@ -112,7 +119,7 @@ impl<'a> Maker<'a> {
             .or_pinned(command.as_ref(), |demand| &demand.command)
             .ok_or_else(|| self.nothing_pinned("command"))?;
         let folder = self.repo.root()?.join(self.folder.to_path_buf());
-        let run = measure::run_once(&command, &folder, self.options.effort);
+        let run = self.watching(|| measure::run_once(&command, &folder, self.options.effort));
         self.finish(
             run.map(Evidence::Run),
             vec![("command", Some(command.canonical()))],
@@ -143,14 +150,14 @@ impl<'a> Maker<'a> {
                 .transpose()?,
         };
         let place = (self.repo.root()?, &*self.folder.to_path_buf());
-        let timed = measure::time(
+        let timed = self.watching(|| measure::time(
             self.repo,
             &workload,
             place,
             options.effort,
             self.limit(),
             progress,
-        )
+        ))
         .map(|benchmark| Timed {
             baseline_commit: workload.baseline_commit.clone(),
             ..self.timed(vec![benchmark])
@@ -188,6 +195,18 @@ impl<'a> Maker<'a> {
             Ok(Timed { tool: Some(paired.format.name().to_owned()), ..self.timed(benchmarks.collect()) })
         });
         self.finish(timed.map(Evidence::Import), Vec::new())
+    }
+
+    /// Runs commands, and refuses their result if the content was written meanwhile. Equal hashes
+    /// before and after would miss an edit that is undone.
+    fn watching<T>(&self, run: impl FnOnce() -> Result<T>) -> Result<T> {
+        let watch = Watch::start(self.repo.root()?, self.before.paths());
+        let result = run()?;
+        let written = watch.written();
+        if !written.is_empty() {
+            return Err(void(&name_some(&written)));
+        }
+        Ok(result)
     }
 
     fn or_pinned<T: Clone>(
@@ -276,14 +295,7 @@ impl<'a> Maker<'a> {
             .covered(&self.paths)?
             .differences(&self.before)
         {
-            let help =
-                "leave the files alone while it runs, and have git ignore what the command writes";
-            return Err(Rule::Stale
-                .because(
-                    format!("it is void, because content changed while it ran: {paths}"),
-                    help,
-                )
-                .into());
+            return Err(void(&paths));
         }
         let essential = self.before.clone().without(&self.imported);
         let content = Content {
@@ -318,4 +330,10 @@ impl<'a> Maker<'a> {
         }));
         Ok(assessment)
     }
+}
+
+fn void(paths: &str) -> anyhow::Error {
+    let cause = format!("it is void, because content was written while it ran: {paths}");
+    let help = "leave the files alone while it runs; have git ignore what the command writes, or leave that out of the proof's paths";
+    Rule::Stale.because(cause, help).into()
 }

@@ -12,18 +12,20 @@ mod plot;
 mod problem;
 mod record;
 mod rerun;
+mod scripts;
 mod stats;
 mod text;
 pub mod timings;
 mod verify;
+mod watch;
 
 pub use assess::Verification;
-pub use gate::check;
+pub use gate::{check, required_names};
 pub use make::{Maker, Options};
 pub use measure::{Effort, Progress};
 #[cfg(any(test, fuzzing))]
 pub use plain::assess_plain;
-pub use rerun::rerun;
+pub use rerun::{ensure_measured, rerun};
 pub use verify::{verify_change, verify_files, verify_work_tree};
 
 use crate::evidence::Kind;

@@ -12,6 +12,8 @@ use super::content::Tree;
 use super::measure::{self, Effort, Progress, Workload};
 use super::problem::Problem;
 use super::record::Timed;
+use super::scripts::paths_with_scripts;
+use crate::error::fault;
 use crate::git::checkout::Checkout;
 use crate::git::{Change, ObjectId, Repo};
 use crate::policy::Policy;
@@ -56,6 +58,29 @@ pub fn rerun(
     Ok(())
 }
 
+/// Fails unless every required proof was measured again. A refusal stands as it is: it is an answer.
+pub fn ensure_measured(assessments: &[Assessment], required: &[String]) -> Result<()> {
+    if !assessments.iter().all(Assessment::passes) {
+        return Ok(());
+    }
+    for name in required {
+        let own: Vec<&Assessment> = assessments.iter().filter(|assessment| assessment.name == *name).collect();
+        if own.is_empty() {
+            return Err(fault(
+                format!("the required proof `{name}` was not measured again: it has no record"),
+                "run `crucible-gate check`, which says how to make it",
+            ));
+        }
+        if own.iter().all(|assessment| assessment.method != Some("rerun")) {
+            return Err(fault(
+                format!("the required proof `{name}` was not measured again: the base policy pins no commands for it"),
+                "pin `command`, or `baseline` and `candidate`, in the base's [[proof]]; without `--rerun`, only its record is verified",
+            ));
+        }
+    }
+    Ok(())
+}
+
 struct Rerun<'a> {
     repo: &'a Repo,
     demand: &'a Demand,
@@ -86,11 +111,15 @@ impl Rerun<'_> {
 
     /// `None` where the work tree holds the content to measure.
     fn checkout_of_target(&self) -> Result<Option<Checkout>> {
-        let (Some(change), paths) = (self.change, &self.demand.paths) else {
+        let Some(change) = self.change else {
             return Ok(None);
         };
+        if self.repo.root().is_err() {
+            return Checkout::whole(self.repo, &change.target).map(Some);
+        }
+        let paths = &paths_with_scripts(self.repo, &self.demand.paths, self.demand)?;
         let wanted = Tree::new(self.repo, change.target.clone()).hash(paths)?;
-        if self.repo.root().is_ok() && Tree::work_tree(self.repo)?.hash(paths)? == wanted {
+        if Tree::work_tree(self.repo)?.hash(paths)? == wanted {
             return Ok(None);
         }
         Checkout::whole(self.repo, &change.target).map(Some)

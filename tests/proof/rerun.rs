@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{forge, project, proof};
+use crate::{forge, import_ratio, project, proof};
 
 #[test]
 fn consistently_faked_timings_pass_arithmetic_and_fail_a_new_measurement() {
@@ -75,4 +75,33 @@ fn it_measures_the_change_s_content_against_the_change_s_base() {
     .passes()
     .says("temporary checkout");
     assert_eq!(sandbox.read("../log"), "one\ntwo\none\ntwo\n");
+}
+
+#[test]
+fn a_required_proof_that_it_cannot_measure_is_no_pass() {
+    let sandbox = project("[[proof]]\nname = 'cart'\npaths = ['src']\nmax_ratio = 1.5\nimport = true\n");
+    sandbox.write("src/cart/a.txt", "two\n").stage_all();
+    proof(&sandbox, "verify --rerun --staged").is_refused().says("missing-proof");
+    import_ratio(&sandbox, "cart", 1.0, "").passes();
+    proof(&sandbox, "verify --staged").passes();
+    let [record] = sandbox.records("proofs").try_into().unwrap();
+    for scope in ["--staged", "--worktree", "", &record] {
+        proof(&sandbox, &format!("verify --rerun {scope}"))
+            .is_undecided()
+            .says("`cart` was not measured again");
+    }
+    sandbox.commit("work").passes();
+    import_ratio(&sandbox, "optional", 1.0, "").passes();
+    proof(&sandbox, "verify --rerun --staged").passes().says("not measured again");
+}
+
+#[test]
+fn it_runs_the_change_s_script_and_not_the_work_tree_s() {
+    let sandbox = project("[[proof]]\nname = 't'\npaths = ['src']\ncommand = 'sh test.sh'\n");
+    sandbox.write("test.sh", "echo from-the-change").write("src/cart/a.txt", "two\n");
+    proof(sandbox.stage_all(), "run t").passes();
+    proof(sandbox.write("test.sh", "echo edited-since"), "verify --rerun --staged")
+        .passes()
+        .says("from-the-change")
+        .never_says("edited-since");
 }

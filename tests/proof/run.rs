@@ -162,3 +162,74 @@ fn sixteen_proofs_at_once_all_hold() {
         16
     );
 }
+
+#[test]
+fn an_edit_that_is_undone_during_the_run_voids_the_proof() {
+    let sandbox = project("");
+    for edit_and_undo in [
+        "echo two > src/cart/a.txt; echo one > src/cart/a.txt",
+        "cp -p src/cart/a.txt ../a; echo two > src/cart/a.txt; cp -p ../a src/cart/a.txt",
+        "mv src/cart/a.txt ../a; mv ../a src/cart/a.txt",
+        "sed -i.bak s/one/two/ src/cart/a.txt; mv src/cart/a.txt.bak src/cart/a.txt",
+        "mv src ../src; mv ../src src",
+    ] {
+        for how in ["run t --", "perf t --runs 2 --baseline true --candidate"] {
+            proof(&sandbox, &format!("{how} '{edit_and_undo}'"))
+                .is_refused()
+                .says("void")
+                .says("src/cart/a.txt");
+        }
+    }
+    assert!(sandbox.records("proofs").is_empty());
+    proof(&sandbox, "run t -- 'cat src/cart/a.txt > src/scratch; rm src/scratch'").passes();
+}
+
+#[test]
+fn an_undone_edit_is_noticed_among_more_writes_than_the_kernel_keeps() {
+    let sandbox = project("");
+    sandbox.write(".gitignore", "*.log\n").write(
+        "../flood.sh",
+        "i=0; while [ $i -lt 9000 ]; do echo >> a.log; echo >> b.log; i=$((i + 1)); done",
+    );
+    proof(&sandbox, "run t -- sh ../flood.sh").passes();
+    proof(&sandbox, "run t -- 'sh ../flood.sh; echo one > src/cart/a.txt'")
+        .is_refused()
+        .says("src/cart/a.txt");
+}
+
+#[test]
+fn it_is_bound_to_the_script_that_its_pinned_command_names() {
+    for (command, script) in [
+        ("sh test.sh", "test.sh"),
+        ("./tools/test.sh --quick", "tools/test.sh"),
+        ("cd tools && sh test.sh", "tools/test.sh"),
+        (r#"sh "$PWD/my [unit] test.sh""#, "my [unit] test.sh"),
+        (r#"sh -ec "true; sh test.sh""#, "test.sh"),
+        ("sh link.sh", "tools/test.sh"),
+        ("make check", "Makefile"),
+    ] {
+        let sandbox = project(&format!(
+            "[[proof]]\nname = 't'\npaths = ['src/**']\ncommand = '{command}'\n"
+        ));
+        sandbox.script("../bin/make", "sh Makefile").script(script, "exit 1");
+        sandbox.sh("ln -s tools/test.sh link.sh").passes();
+        sandbox.commit_unchecked("script").write("src/cart/a.txt", "two\n");
+        proof(sandbox.script(script, "exit 0"), "run t").passes();
+        sandbox.stage_all().check(&["--staged"]).passes();
+        sandbox.script(script, "exit 1").stage_all();
+        assert_eq!(rules(&sandbox.check(&["--staged"])), ["stale-proof"], "{command}");
+    }
+}
+
+#[test]
+fn it_is_not_bound_to_what_its_pinned_command_writes() {
+    let sandbox = project(
+        "[[proof]]\nname = 't'\npaths = ['src/**']\ncommand = 'sh test.sh --output=report.txt > last.txt'\n",
+    );
+    sandbox.write("test.sh", "date > report.txt").write("report.txt", "").write("last.txt", "old");
+    proof(sandbox.commit_unchecked("script"), "run t").passes();
+    assert_eq!(
+        only_record(&sandbox).1["content"]["paths"],
+        serde_json::json!(["src/**", "/test.sh"])
+    );
+}
