@@ -15,6 +15,7 @@ mod fuzzing;
 mod gate;
 mod git;
 mod install;
+mod integration;
 mod policy;
 mod process;
 mod project;

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::Gates;
-use super::place::{Place, real_path};
 use super::reply::Decision;
+use super::workplace::{Workplace, real_path};
 use super::writes::FileWrite;
 use crate::files::read_limited;
-use crate::git::{Entry, Repo, RepoPath, Snapshot};
+use crate::gate::{self, Narrowing};
+use crate::git::{Entry, Repo, RepoPath, Request, Snapshot};
 use crate::policy::InForce;
 use crate::report::{Finding, Gate, Report};
 use crate::scan::{self, Side};
@@ -17,7 +17,7 @@ use crate::text::printable;
 
 const MOST_LISTED: usize = 15;
 
-pub(super) fn after_edit(place: &Place, writes: &[FileWrite], gates: &Gates) -> Result<Decision> {
+pub(super) fn after_edit(place: &Workplace, writes: &[FileWrite]) -> Result<Decision> {
     let files: Vec<PathBuf> = writes
         .iter()
         .map(|write| real_path(&place.folder.join(&write.path)))
@@ -27,7 +27,7 @@ pub(super) fn after_edit(place: &Place, writes: &[FileWrite], gates: &Gates) -> 
     let Some(repo) = files
         .first()
         .and_then(|file| file.parent())
-        .map(Place::repo_at)
+        .map(Workplace::repo_at)
         .transpose()?
         .flatten()
     else {
@@ -43,7 +43,7 @@ pub(super) fn after_edit(place: &Place, writes: &[FileWrite], gates: &Gates) -> 
         return Ok(Decision::Nothing);
     }
     // Only the whole change shows whether a finding was moved here, is waived, or is in an ignored file.
-    let mut report = (gates.check_worktree)(&repo, &[Gate::Scan]);
+    let mut report = check_work_tree(&repo, &[Gate::Scan]);
     report.findings.retain(|finding| {
         finding
             .path
@@ -56,6 +56,14 @@ pub(super) fn after_edit(place: &Place, writes: &[FileWrite], gates: &Gates) -> 
     let heading =
         "crucible-gate checked this edit. An error will block the commit, so fix its cause now:";
     Ok(Decision::Feedback(format!("{heading}\n{}", list(&report))))
+}
+
+pub(super) fn check_work_tree(repo: &Repo, only: &[Gate]) -> Report {
+    let narrowing = Narrowing {
+        only: only.to_vec(),
+        ..Narrowing::default()
+    };
+    gate::check(repo, Some(&Request::WorkTree), &narrowing)
 }
 
 /// One line for each problem and its remedy, errors first.

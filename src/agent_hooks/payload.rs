@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use super::fields::text;
 use super::writes::{self, FileWrite};
 use crate::text::decode;
 
@@ -74,14 +75,6 @@ impl Payload {
             from_cursor: payload.get("cursor_version").is_some(),
         })
     }
-}
-
-/// The first text that is not empty at any of these JSON pointers.
-pub(super) fn text<'a>(value: &'a Value, pointers: &[&str]) -> Option<&'a str> {
-    pointers
-        .iter()
-        .filter_map(|pointer| value.pointer(pointer)?.as_str())
-        .find(|text| !text.is_empty())
 }
 
 /// Hosts spell one name as `PreToolUse`, `preToolUse` or `pre_tool_use`.

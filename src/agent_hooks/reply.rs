@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Host;
+use crate::integration::hosts::Host;
 use crate::text::printable_block;
 
 /// Claude Code keeps 10,000 characters of added context.

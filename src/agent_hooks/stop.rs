@@ -1,10 +1,11 @@
 //! When the agent says "done": refuses while the scan or a required proof fails, but never for ever.
 
 use anyhow::Result;
+use tracing::debug;
 
+use super::feedback;
 use super::payload::Stop;
 use super::reply::Decision;
-use super::{Gates, feedback};
 use crate::files::{read_if_present, remove_if_present, write_atomic};
 use crate::git::Repo;
 use crate::report::{Finding, Gate};
@@ -13,8 +14,8 @@ use crate::text::hash_parts;
 const MOST_REFUSALS: usize = 3;
 const CALL_FOR_HELP: &str = "NEEDS A PERSON";
 
-pub(super) fn on_stop(repo: &Repo, session: &str, stop: &Stop, gates: &Gates) -> Result<Decision> {
-    let mut report = (gates.check_worktree)(repo, &[Gate::Scan, Gate::Proof]);
+pub(super) fn on_stop(repo: &Repo, session: &str, stop: &Stop) -> Result<Decision> {
+    let mut report = feedback::check_work_tree(repo, &[Gate::Scan, Gate::Proof]);
     report.findings.retain(Finding::blocks);
     // One line for each refusal in a row, with a hash of what was wrong.
     let log = repo
@@ -27,12 +28,13 @@ pub(super) fn on_stop(repo: &Repo, session: &str, stop: &Stop, gates: &Gates) ->
     let problems = feedback::list(&report);
     let earlier =
         String::from_utf8_lossy(&read_if_present(&log, 4096)?.unwrap_or_default()).into_owned();
-    let mut refusals: Vec<&str> = earlier
-        .lines()
-        .filter(|_| stop.repeated != Some(false))
-        .collect();
+    let mut refusals: Vec<&str> = earlier.lines().collect();
+    if stop.repeated == Some(false) {
+        refusals.clear();
+    }
     let now = hash_parts([&problems]);
-    if !should_refuse(stop, &refusals, &now) {
+    if let Some(reason) = reason_to_let_go(stop, &refusals, &now) {
+        debug!("the agent may stop, because {reason}");
         remove_if_present(&log)?;
         return Ok(Decision::HandOver(format!(
             "crucible-gate: the agent stopped, and this still needs a person:\n{problems}"
@@ -48,12 +50,23 @@ pub(super) fn on_stop(repo: &Repo, session: &str, stop: &Stop, gates: &Gates) ->
 }
 
 /// A second refusal helps only while the first led to some change.
-fn should_refuse(stop: &Stop, refusals: &[&str], now: &str) -> bool {
-    let starts_a_call = |line: &str| {
-        line.trim_start_matches(['*', '#', '`', '_', ' '])
-            .starts_with(CALL_FOR_HELP)
-    };
-    let lost_count = stop.repeated == Some(true) && refusals.is_empty();
-    let is_stuck = refusals.contains(&now) || refusals.len() >= MOST_REFUSALS;
-    !(stop.last_message.lines().any(starts_a_call) || lost_count || is_stuck)
+fn reason_to_let_go(stop: &Stop, refusals: &[&str], now: &str) -> Option<&'static str> {
+    if stop.last_message.lines().any(calls_for_help) {
+        Some("it asks for a person")
+    } else if stop.repeated == Some(true) && refusals.is_empty() {
+        Some("it was refused before, and the count of refusals is lost")
+    } else if refusals.contains(&now) {
+        Some("it was refused for the same findings before")
+    } else if refusals.len() >= MOST_REFUSALS {
+        Some("the limit on refusals in a row is reached")
+    } else {
+        None
+    }
+}
+
+/// - `**NEEDS A PERSON:** the key is missing` does.
+/// - `Nothing here NEEDS A PERSON` does not.
+fn calls_for_help(line: &str) -> bool {
+    line.trim_start_matches(['*', '#', '`', '_', ' '])
+        .starts_with(CALL_FOR_HELP)
 }

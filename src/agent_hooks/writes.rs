@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::payload::text;
+use super::fields::text;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(super) struct FileWrite {

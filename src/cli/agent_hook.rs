@@ -5,12 +5,9 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::output::{Exit, print_verbatim, tell};
-use crate::agent_hooks::{self, Gates, Host};
+use crate::agent_hooks;
 use crate::files::read_input;
-use crate::gate::{self, Narrowing};
-use crate::git::{Repo, Request};
-use crate::relay;
-use crate::report::{Gate, Report};
+use crate::integration::hosts::Host;
 
 /// An edit's payload may hold the whole file.
 const LARGEST_PAYLOAD: u64 = 64 << 20;
@@ -31,29 +28,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let gates = Gates {
-        check_worktree,
-        checkpoints: |repo| Ok(relay::open_here(repo)?.to_context()),
-    };
-    let reply = agent_hooks::answer(
-        args.host,
-        read_input(Path::new("-"), LARGEST_PAYLOAD),
-        &gates,
-    );
+    let reply = agent_hooks::answer(args.host, read_input(Path::new("-"), LARGEST_PAYLOAD));
     print_verbatim(&reply.stdout.to_string())?;
     // Hosts block on exit 2, and most let the action through on exit 1.
     reply.refusal.map_or(Ok(Exit::Passed), |reason| {
         tell(&reason).map(|()| Exit::Undecided)
     })
-}
-
-fn check_worktree(repo: &Repo, only: &[Gate]) -> Report {
-    gate::check(
-        repo,
-        Some(&Request::WorkTree),
-        &Narrowing {
-            only: only.to_vec(),
-            paths: Vec::new(),
-        },
-    )
 }

@@ -7,7 +7,9 @@ use anyhow::{Context, Result};
 use super::output::{Exit, Format, Output};
 use crate::error::fault;
 use crate::git::Repo;
-use crate::install::{self, Host, Service, Setup, Starter, Steps, When};
+use crate::install::{self, Setup, Starter, Steps, When};
+use crate::integration::hosts::Host;
+use crate::integration::pipeline::Service;
 use crate::text::{printable, shell_quote};
 
 const EXAMPLES: &str = "\

@@ -122,7 +122,10 @@ fn verify_here(repo: &Repo, args: &VerifyArgs, progress: proof::Progress) -> Res
             progress,
         )?;
         // With no scope, a proof that the policy names is required of some change.
-        let mut required: Vec<String> = assessments.iter().map(|assessment| assessment.name.clone()).collect();
+        let mut required: Vec<String> = assessments
+            .iter()
+            .map(|assessment| assessment.name.clone())
+            .collect();
         required.retain(|name| at_head.policy.proof_named(name).is_some());
         if args.files.is_empty() {
             required.extend(proof::required_names(&gate::subject(repo, change)?));

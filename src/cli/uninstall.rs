@@ -5,7 +5,8 @@ use anyhow::Result;
 use super::init::describe;
 use super::output::{Exit, Output};
 use crate::git::Repo;
-use crate::install::{self, Host, Removal};
+use crate::install::{self, Removal};
+use crate::integration::hosts::Host;
 
 const EXAMPLES: &str = "\
 Examples:

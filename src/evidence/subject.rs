@@ -6,14 +6,8 @@ use rayon::prelude::*;
 
 use super::store::bytes_of;
 use super::{Envelope, History, Record, Stored, folder_of, has_record_path, read};
-use crate::git::{Change, Entry, FileChange, Mode, POLICY_FILE, Repo, RepoPath};
+use crate::git::{Change, Entry, FileChange, POLICY_FILE, Repo, RepoPath};
 use crate::policy::{InForce, Origin, Policy};
-
-/// Says whether a file's change, from old content to new, is exactly what `init` makes.
-pub type InitCheck = fn(&RepoPath, Option<&[u8]>, &[u8]) -> bool;
-
-/// No integration file is larger, so larger files need not be read to find out.
-const MAX_INIT_FILE_BYTES: u64 = 1 << 20;
 
 pub struct Subject<'a> {
     pub repo: &'a Repo,
@@ -26,11 +20,12 @@ pub struct Subject<'a> {
     pub added_records: Vec<(RepoPath, Envelope)>,
     /// Changed files that are named as records and are not well formed, with the cause.
     pub broken_records: Vec<(RepoPath, anyhow::Error)>,
-    written_by_init: InitCheck,
+    /// Those of `files` that only adopt the gate, and so need no verdict. `gate::subject` fills this in.
+    pub adopting_files: Vec<FileChange>,
 }
 
 impl<'a> Subject<'a> {
-    pub fn load(repo: &'a Repo, change: Change, written_by_init: InitCheck) -> Result<Self> {
+    pub fn load(repo: &'a Repo, change: Change) -> Result<Self> {
         let (mut files, mut added_records, mut broken_records) =
             (Vec::new(), Vec::new(), Vec::new());
         for file in &change.files {
@@ -61,13 +56,17 @@ impl<'a> Subject<'a> {
             files,
             added_records,
             broken_records,
-            written_by_init,
+            adopting_files: Vec::new(),
         })
     }
 
     /// The subject for another change in the same repository, such as this one after a fix.
     pub fn with_change(&self, change: Change) -> Result<Self> {
-        Self::load(self.repo, change, self.written_by_init)
+        let mut subject = Self::load(self.repo, change)?;
+        if subject.adopts_the_gate() {
+            subject.adopting_files.clone_from(&self.adopting_files);
+        }
+        Ok(subject)
     }
 
     /// Whether this change brings the first policy.
@@ -82,45 +81,9 @@ impl<'a> Subject<'a> {
         if self.policy_origin == Origin::Repaired {
             return Ok(Vec::new());
         }
-        let adopts = self.adopts_the_gate();
-        let mut files = Vec::new();
-        for file in &self.files {
-            if !(adopts && self.is_from_init(file)?) {
-                files.push(file.clone());
-            }
-        }
+        let mut files = self.files.clone();
+        files.retain(|file| !self.adopting_files.contains(file));
         Ok(files)
-    }
-
-    fn is_from_init(&self, file: &FileChange) -> Result<bool> {
-        let Some(new) = &file.new else {
-            return Ok(false);
-        };
-        if file.path == POLICY_FILE.into() {
-            return Ok(true);
-        }
-        if file
-            .old
-            .as_ref()
-            .is_some_and(|old| old.mode == Mode::Executable && new.mode != old.mode)
-        {
-            return Ok(false);
-        }
-        for entry in file.old.iter().chain([new]) {
-            if !entry.mode.is_file() || self.repo.blob_size(&entry.id)? > MAX_INIT_FILE_BYTES {
-                return Ok(false);
-            }
-        }
-        let old = file
-            .old
-            .as_ref()
-            .map(|old| self.repo.blob(&old.id))
-            .transpose()?;
-        Ok((self.written_by_init)(
-            &file.path,
-            old.as_deref(),
-            &self.repo.blob(&new.id)?,
-        ))
     }
 
     /// The valid and trusted records of one kind that the change adds, oldest first. They are in memory

@@ -1,5 +1,6 @@
 //! Runs the gates over a change, and returns a report.
 
+mod adoption;
 mod archive;
 mod debt;
 mod policy;
@@ -53,7 +54,9 @@ impl Narrowing {
 
 /// A change with its policy and its records.
 pub fn subject(repo: &Repo, change: Change) -> Result<Subject<'_>> {
-    Subject::load(repo, change, crate::install::written_by_init)
+    let mut subject = Subject::load(repo, change)?;
+    subject.adopting_files = adoption::adopting_files(&subject)?;
+    Ok(subject)
 }
 
 /// Judges what was asked for or, with no request, what the user most likely means.

@@ -5,10 +5,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::hook_file::make_executable;
-use super::hosts::FileEdit;
 use super::site::{Site, about};
 use super::step::{Action, Step};
 use crate::files::{remove_if_present, safe_join, write_atomic_via};
+use crate::integration::hosts::FileEdit;
 
 /// A change to a file of the work tree, not yet made.
 pub struct Edit {

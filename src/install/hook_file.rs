@@ -6,6 +6,8 @@ use anyhow::{Context, Result};
 
 use crate::files::read_if_present;
 
+/// In every script from `hooks/`.
+pub const SHIM_MARK: &str = "# Written by 'crucible-gate init'.";
 /// Ends the name of a hook that was there before the gate's.
 pub const KEPT: &str = ".before-crucible";
 /// Large enough for a hook that is a compiled program.

@@ -2,12 +2,8 @@
 
 use anyhow::Result;
 
-use super::document::Syntax;
 use super::edit::Edit;
 use super::hook_file::{make_executable, with_suffix};
-use super::hosts::{self, Host};
-use super::integration::pipeline::Service;
-use super::integration::{Integration, Kind, lefthook};
 use super::site::{Author, Folder, PROGRAM_SETTING, Site};
 use super::starter::{Starter, has_policy};
 use super::step::{Action, Step, Steps};
@@ -15,6 +11,10 @@ use super::{doctor, shim};
 use crate::error::fault;
 use crate::git::hooks::Event;
 use crate::git::{POLICY_FILE, Repo};
+use crate::integration::document::Syntax;
+use crate::integration::hosts::{self, Host};
+use crate::integration::pipeline::Service;
+use crate::integration::{Integration, IntegrationKind, lefthook};
 use crate::policy::InForce;
 
 const CI_NOTE: &str = "the CI job needs the variables CRUCIBLE_GATE_ARCHIVE and CRUCIBLE_GATE_SHA256 (a release archive), \
@@ -75,7 +75,7 @@ fn requested_edits(site: &Site, setup: &Setup, done: &mut Steps) -> Result<Vec<E
     for service in &setup.services {
         edits.push(plan(
             site,
-            &Integration::new(service.path(), Kind::Pipeline(*service)),
+            &Integration::new(service.path(), IntegrationKind::Pipeline(*service)),
         )?);
         done.notes.push(CI_NOTE.to_owned());
     }
@@ -112,14 +112,19 @@ fn manager_edits(site: &Site) -> Result<Vec<Edit>> {
     let mut edits: Vec<Edit> = Vec::new();
     for integration in site.integrations()? {
         let edit = plan(site, &integration)?;
-        if let (Kind::Lefthook, Some(text)) = (integration.kind, &edit.new) {
+        if let (IntegrationKind::Lefthook, Some(text)) = (integration.kind, &edit.new) {
             let data = Syntax::of(&edit.path).read(text)?;
             for event in Event::LOCAL {
                 let path = lefthook::script_path(&data, event)
                     .filter(|path| edits.iter().all(|edit| edit.path != *path));
                 edits.extend(
-                    path.map(|path| plan(site, &Integration::new(path, Kind::Script(event))))
-                        .transpose()?,
+                    path.map(|path| {
+                        plan(
+                            site,
+                            &Integration::new(path, IntegrationKind::Script(event)),
+                        )
+                    })
+                    .transpose()?,
                 );
             }
         }
@@ -131,7 +136,7 @@ fn manager_edits(site: &Site) -> Result<Vec<Edit>> {
 fn plan(site: &Site, integration: &Integration) -> Result<Edit> {
     let edit = site.plan(&integration.path, |old| integration.add(old).map(Some))?;
     Ok(Edit {
-        is_script: matches!(integration.kind, Kind::Script(_)),
+        is_script: matches!(integration.kind, IntegrationKind::Script(_)),
         ..edit
     })
 }
@@ -146,13 +151,13 @@ fn make_live(site: &Site, event: Event, done: &mut Steps) -> Result<()> {
         Author::Framework => {
             make_executable(&hook)?;
             // The framework tells its own hooks about one pushed ref only.
-            if event == Event::Commit && edits(Kind::Framework) {
+            if event == Event::Commit && edits(IntegrationKind::Framework) {
                 shim::remove(site, event, &legacy, done)
             } else {
                 shim::install(site, event, &legacy, done)
             }
         }
-        Author::Lefthook if edits(Kind::Lefthook) => make_executable(&hook),
+        Author::Lefthook if edits(IntegrationKind::Lefthook) => make_executable(&hook),
         Author::Husky => make_executable(&hook),
         _ => match site.folder {
             Folder::Committed(_) if site.script_for(event)?.is_some() => Ok(()),

@@ -5,17 +5,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::hook_file::{KEPT, is_executable, make_executable, read_hook, with_suffix};
-use super::integration::{Firing, script};
+use super::hook_file::{KEPT, SHIM_MARK, is_executable, make_executable, read_hook, with_suffix};
 use super::links;
 use super::site::{Author, Folder, Site};
 use super::step::{Action, Steps};
 use crate::error::Advise;
 use crate::files::{remove_if_present, write_atomic_via};
 use crate::git::hooks::Event;
+use crate::integration::{Firing, script};
 use crate::text::shell_quote;
 
-pub const MARK: &str = "# Written by 'crucible-gate init'.";
 /// Where pre-commit and prek move a hook, and go on running it with git's own input.
 pub const LEGACY: &str = ".legacy";
 /// Where lefthook moves a hook, and never runs it.
@@ -47,7 +46,8 @@ pub fn firing(text: &str, event: Event) -> Firing {
             || name.starts_with("crucible-gate")
             || this_program().is_ok_and(|own| own == *path)
     };
-    if let Some(other) = program_in(text).filter(|path| text.contains(MARK) && !is_gate(path)) {
+    if let Some(other) = program_in(text).filter(|path| text.contains(SHIM_MARK) && !is_gate(path))
+    {
         return Firing::Dead(format!("it starts `{other}` in place of the gate"));
     }
     if is_untouched(text, event) {

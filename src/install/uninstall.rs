@@ -3,14 +3,14 @@
 use anyhow::Result;
 
 use super::edit::Edit;
-use super::hosts::{self, Host, Status};
-use super::integration::pipeline::Service;
-use super::integration::{Integration, Kind};
 use super::site::{Folder, PROGRAM_SETTING, Site};
 use super::starter::has_policy;
 use super::step::Steps;
 use super::{doctor, shim};
 use crate::git::{POLICY_FILE, Repo};
+use crate::integration::hosts::{self, Host, Status};
+use crate::integration::pipeline::Service;
+use crate::integration::{Integration, IntegrationKind};
 
 pub struct Removal {
     pub ci: bool,
@@ -29,8 +29,10 @@ pub fn uninstall(repo: &Repo, removal: &Removal) -> Result<Steps> {
         Vec::new()
     };
     let services = Service::ALL.into_iter().filter(|_| removal.ci);
-    integrations
-        .extend(services.map(|service| Integration::new(service.path(), Kind::Pipeline(service))));
+    integrations.extend(
+        services
+            .map(|service| Integration::new(service.path(), IntegrationKind::Pipeline(service))),
+    );
     let plan =
         |it: &Integration| site.plan(&it.path, |old| old.map_or(Ok(None), |text| it.remove(text)));
     let mut edits = integrations.iter().map(plan).collect::<Result<Vec<_>>>()?;

@@ -107,7 +107,15 @@ impl Proof {
 
     /// The commands that are pinned.
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
-        [&self.command, &self.baseline, &self.candidate, &self.prepare, &self.build].into_iter().flatten()
+        [
+            &self.command,
+            &self.baseline,
+            &self.candidate,
+            &self.prepare,
+            &self.build,
+        ]
+        .into_iter()
+        .flatten()
     }
 
     /// What a record must repeat, by key.

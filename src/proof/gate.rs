@@ -87,7 +87,10 @@ fn forgeries(subject: &Subject) -> Result<Vec<Assessment>> {
 /// The names of the proofs that the policy requires of a change.
 pub fn required_names(subject: &Subject) -> Vec<String> {
     let demands = subject.policy.proof.iter();
-    demands.filter(|demand| is_required(subject, demand)).map(|demand| demand.name.clone()).collect()
+    demands
+        .filter(|demand| is_required(subject, demand))
+        .map(|demand| demand.name.clone())
+        .collect()
 }
 
 /// The commit that adopts the gate touches every whole-tree proof with its policy, and needs none for that.

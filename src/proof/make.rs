@@ -17,12 +17,12 @@ use super::timings::{self, Hints};
 use super::verify::records_in;
 use super::watch::Watch;
 use crate::error::fault;
-use crate::text::name_some;
 use crate::evidence;
 use crate::files::check_name;
 use crate::git::{Repo, RepoPath, Snapshot};
 use crate::policy::proof::{Command, Proof as Demand};
 use crate::policy::{Globs, InForce, Policy};
+use crate::text::name_some;
 
 /// What the command line says. The policy's entry fills in the rest.
 #[derive(Debug, Default)]
@@ -150,18 +150,21 @@ impl<'a> Maker<'a> {
                 .transpose()?,
         };
         let place = (self.repo.root()?, &*self.folder.to_path_buf());
-        let timed = self.watching(|| measure::time(
-            self.repo,
-            &workload,
-            place,
-            options.effort,
-            self.limit(),
-            progress,
-        ))
-        .map(|benchmark| Timed {
-            baseline_commit: workload.baseline_commit.clone(),
-            ..self.timed(vec![benchmark])
-        });
+        let timed = self
+            .watching(|| {
+                measure::time(
+                    self.repo,
+                    &workload,
+                    place,
+                    options.effort,
+                    self.limit(),
+                    progress,
+                )
+            })
+            .map(|benchmark| Timed {
+                baseline_commit: workload.baseline_commit.clone(),
+                ..self.timed(vec![benchmark])
+            });
         let ran = vec![
             ("baseline", Some(workload.baseline.canonical())),
             ("candidate", Some(workload.candidate.canonical())),

@@ -64,16 +64,24 @@ pub fn ensure_measured(assessments: &[Assessment], required: &[String]) -> Resul
         return Ok(());
     }
     for name in required {
-        let own: Vec<&Assessment> = assessments.iter().filter(|assessment| assessment.name == *name).collect();
+        let own: Vec<&Assessment> = assessments
+            .iter()
+            .filter(|assessment| assessment.name == *name)
+            .collect();
         if own.is_empty() {
             return Err(fault(
                 format!("the required proof `{name}` was not measured again: it has no record"),
                 "run `crucible-gate check`, which says how to make it",
             ));
         }
-        if own.iter().all(|assessment| assessment.method != Some("rerun")) {
+        if own
+            .iter()
+            .all(|assessment| assessment.method != Some("rerun"))
+        {
             return Err(fault(
-                format!("the required proof `{name}` was not measured again: the base policy pins no commands for it"),
+                format!(
+                    "the required proof `{name}` was not measured again: the base policy pins no commands for it"
+                ),
                 "pin `command`, or `baseline` and `candidate`, in the base's [[proof]]; without `--rerun`, only its record is verified",
             ));
         }

@@ -24,7 +24,17 @@ const IMPLIED_SCRIPTS: &[(&[&str], &[&str])] = &[
 ];
 
 /// An option with one of these in its name takes a file to write.
-const OUTPUT_WORDS: &[&str] = &["out", "output", "outfile", "outputFile", "report", "junit", "junitxml", "export", "log"];
+const OUTPUT_WORDS: &[&str] = &[
+    "out",
+    "output",
+    "outfile",
+    "outputFile",
+    "report",
+    "junit",
+    "junitxml",
+    "export",
+    "log",
+];
 
 /// `paths`, and the files outside them that the policy's commands name.
 pub fn paths_with_scripts(repo: &Repo, paths: &Globs, demand: &Demand) -> Result<Globs> {
@@ -64,7 +74,10 @@ fn files_named_by(repo: &Repo, command: &Command) -> Result<BTreeSet<RepoPath>> 
     let head = Snapshot::from(repo.head());
     let mut files = BTreeSet::new();
     for name in words.iter().flat_map(|word| file_names_for(word)) {
-        for path in folders.iter().filter_map(|folder| resolve(root, folder, &name)) {
+        for path in folders
+            .iter()
+            .filter_map(|folder| resolve(root, folder, &name))
+        {
             let on_disk = root.join(path.to_path_buf());
             if on_disk.is_file() {
                 // A link is bound by where it points, so its target needs binding too.
@@ -113,7 +126,8 @@ fn input_words(line: &str) -> Vec<String> {
     let mut is_output = false;
     // A quoted word is tried whole, as a name with spaces, and in pieces, as the script of `bash -c`.
     let whole_words = shlex::split(&spaced).unwrap_or_default();
-    let pieces = spaced.split(|symbol: char| symbol.is_whitespace() || "'\"`;&|()<=:".contains(symbol));
+    let pieces =
+        spaced.split(|symbol: char| symbol.is_whitespace() || "'\"`;&|()<=:".contains(symbol));
     for word in whole_words.iter().map(String::as_str).chain(pieces) {
         if word.is_empty() {
             continue;

@@ -79,9 +79,12 @@ fn it_measures_the_change_s_content_against_the_change_s_base() {
 
 #[test]
 fn a_required_proof_that_it_cannot_measure_is_no_pass() {
-    let sandbox = project("[[proof]]\nname = 'cart'\npaths = ['src']\nmax_ratio = 1.5\nimport = true\n");
+    let sandbox =
+        project("[[proof]]\nname = 'cart'\npaths = ['src']\nmax_ratio = 1.5\nimport = true\n");
     sandbox.write("src/cart/a.txt", "two\n").stage_all();
-    proof(&sandbox, "verify --rerun --staged").is_refused().says("missing-proof");
+    proof(&sandbox, "verify --rerun --staged")
+        .is_refused()
+        .says("missing-proof");
     import_ratio(&sandbox, "cart", 1.0, "").passes();
     proof(&sandbox, "verify --staged").passes();
     let [record] = sandbox.records("proofs").try_into().unwrap();
@@ -92,16 +95,23 @@ fn a_required_proof_that_it_cannot_measure_is_no_pass() {
     }
     sandbox.commit("work").passes();
     import_ratio(&sandbox, "optional", 1.0, "").passes();
-    proof(&sandbox, "verify --rerun --staged").passes().says("not measured again");
+    proof(&sandbox, "verify --rerun --staged")
+        .passes()
+        .says("not measured again");
 }
 
 #[test]
 fn it_runs_the_change_s_script_and_not_the_work_tree_s() {
     let sandbox = project("[[proof]]\nname = 't'\npaths = ['src']\ncommand = 'sh test.sh'\n");
-    sandbox.write("test.sh", "echo from-the-change").write("src/cart/a.txt", "two\n");
+    sandbox
+        .write("test.sh", "echo from-the-change")
+        .write("src/cart/a.txt", "two\n");
     proof(sandbox.stage_all(), "run t").passes();
-    proof(sandbox.write("test.sh", "echo edited-since"), "verify --rerun --staged")
-        .passes()
-        .says("from-the-change")
-        .never_says("edited-since");
+    proof(
+        sandbox.write("test.sh", "echo edited-since"),
+        "verify --rerun --staged",
+    )
+    .passes()
+    .says("from-the-change")
+    .never_says("edited-since");
 }

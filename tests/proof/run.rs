@@ -181,7 +181,11 @@ fn an_edit_that_is_undone_during_the_run_voids_the_proof() {
         }
     }
     assert!(sandbox.records("proofs").is_empty());
-    proof(&sandbox, "run t -- 'cat src/cart/a.txt > src/scratch; rm src/scratch'").passes();
+    proof(
+        &sandbox,
+        "run t -- 'cat src/cart/a.txt > src/scratch; rm src/scratch'",
+    )
+    .passes();
 }
 
 #[test]
@@ -192,9 +196,12 @@ fn an_undone_edit_is_noticed_among_more_writes_than_the_kernel_keeps() {
         "i=0; while [ $i -lt 9000 ]; do echo >> a.log; echo >> b.log; i=$((i + 1)); done",
     );
     proof(&sandbox, "run t -- sh ../flood.sh").passes();
-    proof(&sandbox, "run t -- 'sh ../flood.sh; echo one > src/cart/a.txt'")
-        .is_refused()
-        .says("src/cart/a.txt");
+    proof(
+        &sandbox,
+        "run t -- 'sh ../flood.sh; echo one > src/cart/a.txt'",
+    )
+    .is_refused()
+    .says("src/cart/a.txt");
 }
 
 #[test]
@@ -211,13 +218,21 @@ fn it_is_bound_to_the_script_that_its_pinned_command_names() {
         let sandbox = project(&format!(
             "[[proof]]\nname = 't'\npaths = ['src/**']\ncommand = '{command}'\n"
         ));
-        sandbox.script("../bin/make", "sh Makefile").script(script, "exit 1");
+        sandbox
+            .script("../bin/make", "sh Makefile")
+            .script(script, "exit 1");
         sandbox.sh("ln -s tools/test.sh link.sh").passes();
-        sandbox.commit_unchecked("script").write("src/cart/a.txt", "two\n");
+        sandbox
+            .commit_unchecked("script")
+            .write("src/cart/a.txt", "two\n");
         proof(sandbox.script(script, "exit 0"), "run t").passes();
         sandbox.stage_all().check(&["--staged"]).passes();
         sandbox.script(script, "exit 1").stage_all();
-        assert_eq!(rules(&sandbox.check(&["--staged"])), ["stale-proof"], "{command}");
+        assert_eq!(
+            rules(&sandbox.check(&["--staged"])),
+            ["stale-proof"],
+            "{command}"
+        );
     }
 }
 
@@ -226,7 +241,10 @@ fn it_is_not_bound_to_what_its_pinned_command_writes() {
     let sandbox = project(
         "[[proof]]\nname = 't'\npaths = ['src/**']\ncommand = 'sh test.sh --output=report.txt > last.txt'\n",
     );
-    sandbox.write("test.sh", "date > report.txt").write("report.txt", "").write("last.txt", "old");
+    sandbox
+        .write("test.sh", "date > report.txt")
+        .write("report.txt", "")
+        .write("last.txt", "old");
     proof(sandbox.commit_unchecked("script"), "run t").passes();
     assert_eq!(
         only_record(&sandbox).1["content"]["paths"],

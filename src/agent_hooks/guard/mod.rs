@@ -94,6 +94,6 @@ fn first_denial<T>(
 }
 
 #[cfg(any(test, fuzzing))]
-pub mod imagined;
+pub mod fake_project;
 #[cfg(test)]
 mod tests;

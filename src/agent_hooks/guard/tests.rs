@@ -1,6 +1,6 @@
 //! Lines that must be denied, and their innocent look-alikes. One case a line; `⏎` is a line end.
 
-use crate::agent_hooks::guard_alone;
+use super::fake_project::guard_alone;
 
 fn is_denied(line: &str) -> bool {
     let input = serde_json::json!({"command": line.replace('⏎', "\n")});

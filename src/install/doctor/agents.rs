@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::Check;
+use super::check::Check;
 use crate::agents::Roster;
 use crate::git::Snapshot;
-use crate::install::hosts::{self, Host, Status};
 use crate::install::site::Site;
+use crate::integration::hosts::{self, Host, Status};
 use crate::policy::{InForce, Origin};
 
 /// Asked of the policy in force and of the work tree's, which will be next.

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::Check;
+use super::check::Check;
 use crate::error::Problem;
 use crate::git::hooks::Event;
 use crate::install::hook_file::{is_executable, read_hook, with_suffix};
-use crate::install::integration::{Firing, framework, lefthook, script};
 use crate::install::shim;
 use crate::install::site::{Author, Folder, PROGRAM_SETTING, Site, about};
+use crate::integration::{Firing, framework, lefthook, script};
 
 const REINSTALL: &str = "run `crucible-gate init`";
 

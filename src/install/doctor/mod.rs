@@ -1,68 +1,19 @@
 //! `doctor`: will the gate really run here?
 
 mod agents;
+mod check;
 mod hooks;
 
 use anyhow::Result;
-use serde::Serialize;
 
-use super::integration::pipeline;
+pub use check::{Check, Health};
+
 use super::site::Site;
 use super::starter::has_policy;
-use crate::error::Problem;
 use crate::git::hooks::Event;
 use crate::git::{POLICY_FILE, Repo};
+use crate::integration::pipeline;
 use crate::policy::{InForce, Origin};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Health {
-    Ok,
-    /// Something optional is missing.
-    Advice,
-    Problem,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Check {
-    pub name: String,
-    pub status: Health,
-    pub message: String,
-    /// The cure, unless all is well.
-    pub help: Option<String>,
-}
-
-impl Check {
-    fn ok(name: &str, message: impl Into<String>) -> Self {
-        Self {
-            name: name.to_owned(),
-            status: Health::Ok,
-            message: message.into(),
-            help: None,
-        }
-    }
-
-    fn advice(name: &str, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self {
-            status: Health::Advice,
-            help: Some(help.into()),
-            ..Self::ok(name, message)
-        }
-    }
-
-    fn problem(name: &str, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self {
-            status: Health::Problem,
-            ..Self::advice(name, message, help)
-        }
-    }
-
-    /// One broken file must not hide the other answers.
-    fn failed(name: &str, error: &anyhow::Error) -> Self {
-        let Problem { message, help } = error.into();
-        Self::problem(name, message, help)
-    }
-}
 
 pub fn diagnose(repo: &Repo) -> Result<Vec<Check>> {
     let site = Site::survey(repo)?;

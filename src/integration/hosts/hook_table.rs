@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Host;
+use super::host::Host;
 
 const TIMEOUT_SECONDS: u64 = 60;
 

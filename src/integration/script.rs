@@ -2,9 +2,9 @@
 
 use anyhow::{Result, ensure};
 
-use super::Firing;
+use super::document::keeping_style;
+use super::firing::Firing;
 use crate::git::hooks::Event;
-use crate::install::document::keeping_style;
 
 /// Finds the program on PATH, or where `init` noted it for this clone: a GUI's PATH is short.
 pub const PROGRAM: &str =

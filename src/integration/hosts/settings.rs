@@ -5,8 +5,8 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
-use super::Host;
 use super::hook_table::{entries, is_versioned};
+use super::host::Host;
 
 const BOM: &str = "\u{feff}";
 

@@ -3,9 +3,10 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Firing, script};
+use super::document::{Member, Syntax, items, lookup};
+use super::firing::Firing;
+use super::script;
 use crate::git::hooks::Event;
-use crate::install::document::{Member, Syntax, items, lookup};
 
 /// In the order in which prek looks for them.
 pub const CONFIGS: [&str; 5] = [

@@ -1,8 +1,11 @@
 //! The skills, and the read-only reviewers made from the runner's own prompts.
 
-use super::{Host, MARK};
+use super::host::Host;
 use crate::review::Role;
 use crate::workflow::spec;
+
+/// In every file that is wholly ours. A user who deletes it keeps their version.
+pub(super) const MARK: &str = "Managed by crucible-gate";
 
 macro_rules! skills {
     ($($name:literal),*) => {

@@ -1,20 +1,16 @@
-//! Plans the files that connect an agent tool to the gate: hook settings, skills and reviewers.
-
-mod guides;
-mod hook_table;
-mod settings;
+//! Works out the edits to an agent tool's files, and whether those that are there call the gate.
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use self::hook_table::settings_path;
-pub use crate::agent_hooks::Host;
+use super::guides::{self, MARK};
+use super::hook_table::settings_path;
+use super::host::Host;
+use super::settings;
 use crate::error::Advise;
 use crate::files::read_if_present;
 
-/// In every file that is wholly ours. A user who deletes it keeps their version.
-const MARK: &str = "Managed by crucible-gate";
 const PLUGIN: &str = include_str!("opencode.js");
 const LARGEST_FILE: u64 = 1 << 20;
 

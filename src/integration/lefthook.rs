@@ -6,9 +6,9 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::Firing;
+use super::document::{Member, Syntax, items, lookup};
+use super::firing::Firing;
 use crate::git::hooks::Event;
-use crate::install::document::{Member, Syntax, items, lookup};
 
 /// Scripts run in the order of their names.
 const SCRIPT: &str = "zz-crucible-gate.sh";

@@ -1,32 +1,14 @@
-//! The files in a work tree that call the gate, each as a pure edit of its text.
-//!
-//! `init`, `uninstall` and the exemption for the adopting commit all use these edits.
-
-pub mod framework;
-pub mod lefthook;
-pub mod pipeline;
-pub mod script;
+//! One committed file that calls the gate, of any kind.
 
 use anyhow::Result;
 
 use super::document::Syntax;
-
+use super::pipeline::Service;
+use super::{framework, lefthook, script};
 use crate::git::hooks::Event;
-use pipeline::Service;
-
-/// Whether something runs the gate for an event.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Firing {
-    Last,
-    /// Something that may change the commit runs afterwards.
-    NotLast,
-    /// It is there and has no effect, for this reason.
-    Dead(String),
-    Absent,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum IntegrationKind {
     Script(Event),
     Framework,
     Lefthook,
@@ -36,11 +18,11 @@ pub enum Kind {
 pub struct Integration {
     /// Relative to the top of the work tree.
     pub path: String,
-    pub kind: Kind,
+    pub kind: IntegrationKind,
 }
 
 impl Integration {
-    pub fn new(path: impl Into<String>, kind: Kind) -> Self {
+    pub fn new(path: impl Into<String>, kind: IntegrationKind) -> Self {
         Self {
             path: path.into(),
             kind,
@@ -51,10 +33,10 @@ impl Integration {
     pub fn add(&self, old: Option<&str>) -> Result<String> {
         let text = old.unwrap_or_default();
         match self.kind {
-            Kind::Script(event) => script::add(old, event),
-            Kind::Framework => framework::add(&self.path, text),
-            Kind::Lefthook => lefthook::add(Syntax::of(&self.path), text),
-            Kind::Pipeline(service) => service.add(old),
+            IntegrationKind::Script(event) => script::add(old, event),
+            IntegrationKind::Framework => framework::add(&self.path, text),
+            IntegrationKind::Lefthook => lefthook::add(Syntax::of(&self.path), text),
+            IntegrationKind::Pipeline(service) => service.add(old),
         }
     }
 
@@ -64,10 +46,10 @@ impl Integration {
             return Ok(Some(old.to_owned()));
         }
         match self.kind {
-            Kind::Script(_) => script::remove(old),
-            Kind::Framework => framework::remove(&self.path, old).map(Some),
-            Kind::Lefthook => lefthook::remove(Syntax::of(&self.path), old).map(Some),
-            Kind::Pipeline(service) => service.remove(old),
+            IntegrationKind::Script(_) => script::remove(old),
+            IntegrationKind::Framework => framework::remove(&self.path, old).map(Some),
+            IntegrationKind::Lefthook => lefthook::remove(Syntax::of(&self.path), old).map(Some),
+            IntegrationKind::Pipeline(service) => service.remove(old),
         }
     }
 }
@@ -90,26 +72,28 @@ pub fn is_as_init_writes(path: &str, old: Option<&[u8]>, new: &[u8]) -> bool {
     kinds_at(path, old.is_some()).into_iter().any(makes_new)
 }
 
-fn kinds_at(path: &str, existed: bool) -> Vec<Kind> {
+fn kinds_at(path: &str, existed: bool) -> Vec<IntegrationKind> {
     let is_script = |event: &Event| {
         let in_folder = |tail: String| path.ends_with(&format!("/{tail}"));
         in_folder(event.name().to_owned()) || in_folder(lefthook::script_in_folder(*event))
     };
-    let mut kinds: Vec<Kind> = Event::LOCAL
+    let mut kinds: Vec<IntegrationKind> = Event::LOCAL
         .into_iter()
         .filter(is_script)
-        .map(Kind::Script)
+        .map(IntegrationKind::Script)
         .collect();
     kinds.extend(
         Service::ALL
             .into_iter()
             .filter(|service| service.path() == path)
-            .map(Kind::Pipeline),
+            .map(IntegrationKind::Pipeline),
     );
-    kinds.extend((existed && framework::CONFIGS.contains(&path)).then_some(Kind::Framework));
+    kinds.extend(
+        (existed && framework::CONFIGS.contains(&path)).then_some(IntegrationKind::Framework),
+    );
     kinds.extend(
         (existed && lefthook::configs("lefthook").any(|name| name == path))
-            .then_some(Kind::Lefthook),
+            .then_some(IntegrationKind::Lefthook),
     );
     kinds
 }

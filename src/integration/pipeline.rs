@@ -4,10 +4,10 @@ use anyhow::{Result, bail};
 use clap::ValueEnum;
 use serde_json::{Value, json};
 
-use crate::install::document::{Member, Syntax, items};
+use super::document::{Member, Syntax, items};
 
-const WORKFLOW: &str = include_str!("../templates/github.yml");
-const GITLAB_JOB: &str = include_str!("../templates/gitlab.yml");
+const WORKFLOW: &str = include_str!("templates/github.yml");
+const GITLAB_JOB: &str = include_str!("templates/gitlab.yml");
 const JOB: &str = "crucible-gate";
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -12,12 +12,12 @@ use crate::git::{Git, Repo};
 
 const LARGEST_SETTINGS: u64 = 1 << 20;
 
-pub(super) struct Place {
+pub(super) struct Workplace {
     pub(super) folder: PathBuf,
     hooks: OnceCell<Option<PathBuf>>,
 }
 
-impl Place {
+impl Workplace {
     pub(super) fn new(named: Option<&Path>) -> Result<Self> {
         let folder = match named.filter(|folder| folder.is_dir()) {
             Some(folder) => std::path::absolute(folder),
@@ -44,7 +44,7 @@ impl Place {
     }
 }
 
-impl Surroundings for Place {
+impl Surroundings for Workplace {
     fn root(&self) -> &Path {
         self.folder
             .ancestors()

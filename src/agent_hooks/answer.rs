@@ -1,0 +1,80 @@
+//! Takes a hook's input to the part that decides on its event.
+
+use anyhow::Result;
+
+use super::guard::{Denial, Guard};
+use super::payload::{Event, Payload};
+use super::reply::{Decision, Reply};
+use super::workplace::Workplace;
+use super::{feedback, stop};
+use crate::error::Problem;
+use crate::integration::hosts::Host;
+use crate::relay;
+
+/// A fault is an answer too, since a hook that merely fails lets the action through.
+pub fn answer(host: Host, input: Result<Vec<u8>>) -> Reply {
+    let payload = match input.and_then(|input| Payload::parse(&input)) {
+        Ok(payload) => payload,
+        Err(error) => {
+            let reason = undecided(&error);
+            return Reply {
+                refusal: Some(reason.clone()),
+                ..Decision::Deny(reason).reply(host)
+            };
+        }
+    };
+    let decision = decide(&payload).unwrap_or_else(|error| match &payload.event {
+        Event::BeforeCommand(..) | Event::BeforeEdit(_) => Decision::Deny(undecided(&error)),
+        Event::AfterEdit(_) => Decision::Feedback(undecided(&error)),
+        Event::Start => Decision::Brief(undecided(&error)),
+        Event::Stop(stop) if stop.repeated == Some(false) => {
+            Decision::KeepWorking(undecided(&error))
+        }
+        Event::Stop(_) | Event::Other => Decision::HandOver(undecided(&error)),
+    });
+    decision.reply(if payload.from_cursor {
+        Host::Cursor
+    } else {
+        host
+    })
+}
+
+fn decide(payload: &Payload) -> Result<Decision> {
+    let place = Workplace::new(payload.folder.as_deref())?;
+    let mut guard = Guard {
+        surroundings: &place,
+        folder: &place.folder,
+    };
+    match &payload.event {
+        Event::BeforeCommand(line, folder) => {
+            let folder = place.folder.join(folder.clone().unwrap_or_default());
+            guard.folder = &folder;
+            Ok(pass_unless(guard.command(line)?))
+        }
+        Event::BeforeEdit(writes) => Ok(pass_unless(guard.edits(writes)?)),
+        Event::AfterEdit(writes) => feedback::after_edit(&place, writes),
+        Event::Stop(stop) => match Workplace::repo_at(&place.folder)? {
+            Some(repo) => stop::on_stop(&repo, &payload.session, stop),
+            None => Ok(Decision::Nothing),
+        },
+        Event::Start => match Workplace::repo_at(&place.folder)? {
+            Some(repo) => Ok(Decision::Brief(relay::open_here(&repo)?.to_context())),
+            None => Ok(Decision::Nothing),
+        },
+        Event::Other => Ok(Decision::Nothing),
+    }
+}
+
+fn pass_unless(denial: Option<Denial>) -> Decision {
+    denial.map_or(Decision::Pass, |Denial { cause, instead }| {
+        Decision::Deny(format!("crucible-gate denied this: {cause}. {instead}"))
+    })
+}
+
+fn undecided(error: &anyhow::Error) -> String {
+    let Problem { message, help } = error.into();
+    crate::text::printable_block(&format!(
+        "crucible-gate could not decide: {message}. To go on, {help}."
+    ))
+    .into_owned()
+}
