@@ -1,9 +1,7 @@
 //! `crucible-gate completions`
 
 use anyhow::Result;
-use clap::CommandFactory;
 
-use super::Cli;
 use super::output::{Exit, print_verbatim};
 
 const EXAMPLES: &str = "\
@@ -18,14 +16,9 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: Args, mut command: clap::Command) -> Result<Exit> {
     let mut script = Vec::new();
-    clap_complete::generate(
-        args.shell,
-        &mut Cli::command(),
-        "crucible-gate",
-        &mut script,
-    );
+    clap_complete::generate(args.shell, &mut command, "crucible-gate", &mut script);
     print_verbatim(&String::from_utf8(script)?)?;
     Ok(Exit::Passed)
 }

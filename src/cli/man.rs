@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::CommandFactory;
 
-use super::Cli;
 use super::output::{Exit, print_verbatim};
 use crate::error::Advise;
 
@@ -23,8 +21,8 @@ pub struct Args {
     dir: Option<PathBuf>,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
-    let command = Cli::command().disable_help_subcommand(true);
+pub fn run(args: Args, command: clap::Command) -> Result<Exit> {
+    let command = command.disable_help_subcommand(true);
     if let Some(folder) = args.dir {
         let written = std::fs::create_dir_all(&folder)
             .and_then(|()| clap_mangen::generate_to(command, &folder));

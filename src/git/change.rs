@@ -6,7 +6,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::snapshot::parse_raw_listing;
+use super::listing::parse_raw_listing;
 use super::{Entry, FileChange, Merge, ObjectId, Push, Repo, RepoPath, Snapshot};
 use crate::error::fault;
 

@@ -1,4 +1,4 @@
-//! Finds a path in a commit or a tree, without starting a process.
+//! Git's tree objects, parsed and cached.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::{Entry, Mode, ObjectId, Repo, RepoPath};
+use super::{Entry, Mode, ObjectId};
 use crate::text::hex;
 
 const MAX_KEPT_BYTES: usize = 8 << 20;
@@ -27,7 +27,7 @@ struct Kept {
     bytes: usize,
 }
 
-struct Folder {
+pub(super) struct Folder {
     listing: Vec<u8>,
     /// Sorted by name.
     items: Vec<Item>,
@@ -40,46 +40,21 @@ struct Item {
     id: Range<usize>,
 }
 
-impl Repo {
-    /// What a commit or a tree holds at a path.
-    pub(super) fn find_in_tree(&self, tree: &ObjectId, path: &RepoPath) -> Result<Option<Held>> {
-        let mut held = Some(Held::Folder(tree.clone()));
-        let names = path.as_bytes().split_str("/");
-        for name in names.filter(|name| !name.is_empty()) {
-            let Some(Held::Folder(folder)) = held else {
-                return Ok(None);
-            };
-            held = self.folder(&folder)?.find(name)?;
-        }
-        Ok(held)
+impl Folders {
+    pub(super) fn get(&self, id: &ObjectId) -> Option<Arc<Folder>> {
+        let kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.by_id.get(id).cloned()
     }
 
-    /// The file, link or submodule that a commit or a tree holds at a path.
-    pub fn entry_in_tree(&self, tree: &ObjectId, path: &RepoPath) -> Result<Option<Entry>> {
-        Ok(match self.find_in_tree(tree, path)? {
-            Some(Held::Entry(entry)) => Some(entry),
-            _ => None,
-        })
-    }
-
-    fn folder(&self, id: &ObjectId) -> Result<Arc<Folder>> {
-        let kept = || (self.folders.0.lock()).unwrap_or_else(PoisonError::into_inner);
-        if let Some(folder) = kept().by_id.get(id) {
-            return Ok(Arc::clone(folder));
-        }
-        let mut listing = self.blob(id)?;
-        if let Some(commit_header) = listing.strip_prefix(b"tree ") {
-            let tree = ByteSlice::lines(commit_header).next().unwrap_or_default();
-            listing = self.blob(&ObjectId::parse(tree)?)?;
-        }
+    pub(super) fn keep(&self, id: &ObjectId, listing: Vec<u8>) -> Arc<Folder> {
         let folder = Arc::new(Folder::new(listing, id.as_str().len() / 2));
-        let mut kept = kept();
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if kept.bytes > MAX_KEPT_BYTES {
             *kept = Kept::default();
         }
         kept.bytes += folder.listing.len();
         kept.by_id.insert(id.clone(), Arc::clone(&folder));
-        Ok(folder)
+        folder
     }
 }
 
@@ -105,7 +80,7 @@ impl Folder {
         self.listing.get(place.clone()).unwrap_or_default()
     }
 
-    fn find(&self, name: &[u8]) -> Result<Option<Held>> {
+    pub(super) fn find(&self, name: &[u8]) -> Result<Option<Held>> {
         let first = self
             .items
             .partition_point(|item| self.part(&item.name) < name);

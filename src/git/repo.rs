@@ -10,8 +10,8 @@ use tempfile::TempDir;
 
 use super::command::Running;
 use super::folders::Folders;
-use super::reader::Reader;
-use super::snapshot::list_index_args;
+use super::listing::list_index_args;
+use super::readers::ObjectReaders;
 use super::{Git, ObjectId, RepoPath};
 use crate::error::{Advise, fault};
 
@@ -40,7 +40,7 @@ pub struct Repo {
     head: Option<ObjectId>,
     /// Where objects go that must not be written to the repository.
     scratch: OnceLock<TempDir>,
-    pub(super) reader: Reader,
+    pub(super) readers: ObjectReaders,
     pub(super) folders: Folders,
     /// The list of staged changes, if it was started before the repository was known.
     pub(super) early_listing: Mutex<Option<Running>>,
@@ -145,7 +145,7 @@ impl Repo {
             is_sha256,
             head,
             scratch: OnceLock::new(),
-            reader: Reader::default(),
+            readers: ObjectReaders::default(),
             folders: Folders::default(),
             early_listing: Mutex::new(None),
         })

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::snapshot::{RAW_LISTING, parse_raw_listing};
+use super::listing::{RAW_LISTING, parse_raw_listing};
 use super::{FileChange, ObjectId, Repo, RepoPath};
 use crate::error::fault;
 

@@ -5,26 +5,16 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
-use bstr::ByteSlice;
+use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use super::folders::Held;
-use super::{Entry, FileChange, Git, Mode, ObjectId, Repo, RepoPath, nul_fields};
-use crate::error::{Advise, fault};
+use super::listing::{RAW_LISTING, list_index_args, parse_raw_listing};
+use super::{Entry, FileChange, Git, ObjectId, Repo, RepoPath};
+use crate::error::Advise;
 
 const EMPTY_TREE_SHA1: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 const EMPTY_TREE_SHA256: &str = "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321";
-
-/// Nothing in the change's own attributes or the user's settings may hide a file from the listing.
-pub(super) const RAW_LISTING: [&str; 6] = [
-    "--raw",
-    "-z",
-    "--no-renames",
-    "--no-relative",
-    "--no-abbrev",
-    "--ignore-submodules=none",
-];
 
 #[derive(Clone, Debug)]
 pub enum Snapshot {
@@ -181,60 +171,4 @@ impl Repo {
         };
         parse_raw_listing(&git.paths(paths).run()?)
     }
-}
-
-pub(super) fn list_index_args(base: &str) -> Vec<&str> {
-    [
-        &["diff-index", "--cached", "--ita-invisible-in-index"][..],
-        &RAW_LISTING,
-        &[base],
-    ]
-    .concat()
-}
-
-pub(super) fn parse_raw_listing(output: &[u8]) -> Result<Vec<FileChange>> {
-    let entry = |mode: &[u8], id: &[u8]| -> Result<Option<Entry>> {
-        ObjectId::parse_or_zero(id)?
-            .map(|id| {
-                Ok(Entry {
-                    mode: Mode::parse(mode)?,
-                    id,
-                })
-            })
-            .transpose()
-    };
-    let mut fields = nul_fields(output);
-    let mut files = Vec::new();
-    while let Some(header) = fields.next() {
-        let path = RepoPath::new(
-            fields
-                .next()
-                .context("git's list of changes was cut short")?,
-        );
-        let words: Vec<&[u8]> = header
-            .trim_start_with(|c| c == ':')
-            .split_str(" ")
-            .collect();
-        match words[..] {
-            [.., b"U"] => {
-                return Err(fault(
-                    format!("{path} has an unresolved conflict"),
-                    "resolve it, then `git add` the file",
-                ));
-            }
-            [old_mode, new_mode, old_id, new_id, _status] => {
-                files.push(FileChange {
-                    path,
-                    old: entry(old_mode, old_id)?,
-                    new: entry(new_mode, new_id)?,
-                });
-            }
-            _ => bail!(
-                "cannot read {:?} in git's list of changes",
-                header.as_bstr()
-            ),
-        }
-    }
-    files.sort_by(|a, b| a.path.cmp(&b.path));
-    Ok(files)
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Loosening, Policy};
+use super::Loosening;
 
 const MOST_RETRIES: u32 = 10;
 const LONGEST_TIMEOUT: u64 = 24 * 60 * 60;
@@ -190,19 +190,15 @@ pub fn validate_agents(agents: &Agents) -> Result<()> {
     })
 }
 
-pub(super) fn validate(policy: &Policy) -> Result<()> {
-    validate_agents(&policy.agents)
-}
-
 /// Nobody can rank two reviewers, so any swap counts. A new agent, or a role's first, does not.
-pub(super) fn loosenings(old: &Policy, new: &Policy) -> Vec<Loosening> {
+pub(super) fn swapped(old: &Agents, new: &Agents, old_roles: &Roles) -> Vec<Loosening> {
     let is_cast = |name: &str| {
-        old.roles
+        old_roles
             .cast()
             .iter()
             .any(|(_, agent)| *agent == Some(name))
     };
-    let identity = |policy: &Policy, name: &str| match policy.agents.get(name) {
+    let identity = |agents: &Agents, name: &str| match agents.get(name) {
         Some(agent) => Some(agent.identity(name)),
         None => Tool::named(name).map(|_| AgentConfig::default().identity(name)),
     };
@@ -213,13 +209,11 @@ pub(super) fn loosenings(old: &Policy, new: &Policy) -> Vec<Loosening> {
         Tool::named(name).is_some() && !is_the_tool
     };
     let added = new
-        .agents
         .iter()
-        .filter(|(name, _)| !old.agents.contains_key(*name))
+        .filter(|(name, _)| !old.contains_key(*name))
         .filter(|(name, agent)| is_cast(name) || takes_a_tools_name(name, agent))
         .map(|(name, _)| name);
     let swapped = old
-        .agents
         .keys()
         .chain(added)
         .filter(|name| identity(old, name) != identity(new, name));
@@ -229,24 +223,30 @@ pub(super) fn loosenings(old: &Policy, new: &Policy) -> Vec<Loosening> {
         });
         Loosening::new(format!("agents.{name}"), what)
     });
-    let recast = old.roles.cast().into_iter().filter_map(|(role, agent)| {
-        let (before, after) = (agent?, new.roles.agent_for(role));
-        let what = format!(
-            "goes from `{before}` to {}",
-            after.map_or("nobody".to_owned(), |name| format!("`{name}`"))
-        );
-        (after != Some(before)).then(|| Loosening::new(format!("roles.{role}"), what))
-    });
-    agents.chain(recast).collect()
+    agents.collect()
+}
+
+impl Roles {
+    pub(super) fn loosenings(&self, new: &Self) -> Vec<Loosening> {
+        let recast = self.cast().into_iter().filter_map(|(role, agent)| {
+            let (before, after) = (agent?, new.agent_for(role));
+            let what = format!(
+                "goes from `{before}` to {}",
+                after.map_or("nobody".to_owned(), |name| format!("`{name}`"))
+            );
+            (after != Some(before)).then(|| Loosening::new(format!("roles.{role}"), what))
+        });
+        recast.collect()
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::policy::Policy;
 
     fn loosened(old: &str, new: &str) -> Vec<String> {
         let [old, new] = [old, new].map(|text| Policy::parse(text.as_bytes()).unwrap());
-        loosenings(&old, &new)
+        old.loosenings(&new)
             .into_iter()
             .map(|found| found.key)
             .collect()

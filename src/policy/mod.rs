@@ -3,6 +3,7 @@
 pub mod agents;
 mod globs;
 mod load;
+mod loosening;
 mod parse;
 pub mod proof;
 pub mod review;
@@ -16,6 +17,7 @@ use serde::Deserialize;
 
 pub use globs::Globs;
 pub use load::{InForce, Origin, read_entry};
+pub use loosening::Loosening;
 pub use parse::{line_of, parse_toml};
 pub use trust::{Signer, Trust};
 
@@ -65,24 +67,6 @@ impl Waivers {
     }
 }
 
-/// One way in which a new policy demands less than the old one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Loosening {
-    /// The dotted key, such as `rules.stub`.
-    pub key: String,
-    /// What happened to it, with the new value, since a waiver is bound to this text: `goes from error to off`.
-    pub what: String,
-}
-
-impl Loosening {
-    pub fn new(key: impl Into<String>, what: impl Into<String>) -> Self {
-        Self {
-            key: key.into(),
-            what: what.into(),
-        }
-    }
-}
-
 impl Policy {
     pub fn loosenings(&self, new: &Self) -> Vec<Loosening> {
         let excluded = new.exclude.added_since(&self.exclude);
@@ -100,26 +84,27 @@ impl Policy {
             ));
         }
         found.extend(self.trust.loosenings(&new.trust));
-        let sections = [
-            scan::loosenings,
-            review::loosenings,
-            proof::loosenings,
-            agents::loosenings,
-            workflow::loosenings,
-        ];
-        found.extend(sections.iter().flat_map(|loosenings| loosenings(self, new)));
+        found.extend(self.rules.loosenings(&new.rules));
+        found.extend(self.scan.loosenings(&new.scan));
+        found.extend(self.review.loosenings(&new.review));
+        found.extend(review::dropped_qa(&self.qa, &new.qa));
+        found.extend(proof::loosenings(&self.proof, &new.proof));
+        found.extend(agents::swapped(&self.agents, &new.agents, &self.roles));
+        found.extend(self.roles.loosenings(&new.roles));
+        found.extend(self.workflow.loosenings(&new.workflow));
         found
+    }
+
+    pub fn proof_named(&self, name: &str) -> Option<&proof::Proof> {
+        self.proof.iter().find(|proof| proof.name == name)
     }
 
     /// What the types alone cannot refuse.
     fn validate(&self) -> anyhow::Result<()> {
-        let sections = [
-            scan::validate,
-            review::validate,
-            proof::validate,
-            agents::validate,
-            workflow::validate,
-        ];
-        sections.iter().try_for_each(|validate| validate(self))
+        scan::validate(&self.rules, &self.scan, &self.limits)?;
+        review::validate(&self.review, &self.qa)?;
+        proof::validate(&self.proof)?;
+        agents::validate_agents(&self.agents)?;
+        workflow::validate(&self.workflow)
     }
 }

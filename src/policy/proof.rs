@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Globs, Loosening, Policy};
+use super::{Globs, Loosening};
 use crate::error::fault;
 use crate::files::check_name;
 use crate::git::POLICY_FILE;
@@ -216,27 +216,21 @@ impl Proof {
     }
 }
 
-impl Policy {
-    pub fn proof_named(&self, name: &str) -> Option<&Proof> {
-        self.proof.iter().find(|proof| proof.name == name)
-    }
-}
-
-pub(super) fn loosenings(old: &Policy, new: &Policy) -> Vec<Loosening> {
-    let of_one = |old: &Proof| match new.proof_named(&old.name) {
+pub(super) fn loosenings(old: &[Proof], new: &[Proof]) -> Vec<Loosening> {
+    let of_one = |old: &Proof| match new.iter().find(|new| new.name == old.name) {
         None => vec![Loosening::new(format!("proof.{}", old.name), "is removed")],
         Some(new) => (old.loosenings(new).into_iter())
             .map(|(key, what)| Loosening::new(format!("proof.{}.{key}", old.name), what))
             .collect(),
     };
-    old.proof.iter().flat_map(of_one).collect()
+    old.iter().flat_map(of_one).collect()
 }
 
-pub(super) fn validate(policy: &Policy) -> Result<()> {
-    for (index, proof) in policy.proof.iter().enumerate() {
+pub(super) fn validate(proofs: &[Proof]) -> Result<()> {
+    for (index, proof) in proofs.iter().enumerate() {
         let place = || format!("the [[proof]] {:?} of {POLICY_FILE}", proof.name);
         check_name(&proof.name).with_context(place)?;
-        let is_repeated = policy.proof[..index]
+        let is_repeated = proofs[..index]
             .iter()
             .any(|earlier| earlier.name == proof.name);
         let repeated =
@@ -251,6 +245,7 @@ pub(super) fn validate(policy: &Policy) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::policy::Policy;
 
     fn policy(keys: &str) -> Result<Policy> {
         Policy::parse(format!("[[proof]]\nname = 'p'\n{}", keys.replace("; ", "\n")).as_bytes())
@@ -292,7 +287,7 @@ mod tests {
                 "",
             ),
         ] {
-            let found = loosenings(&policy(old).unwrap(), &policy(new).unwrap());
+            let found = policy(old).unwrap().loosenings(&policy(new).unwrap());
             assert_eq!(
                 found.into_iter().map(|one| one.key).collect::<String>(),
                 expected,
@@ -300,7 +295,7 @@ mod tests {
             );
         }
         assert_eq!(
-            loosenings(&policy("").unwrap(), &Policy::default())[0].key,
+            policy("").unwrap().loosenings(&Policy::default())[0].key,
             "proof.p"
         );
     }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Globs, Loosening, Policy};
+use super::{Globs, Loosening};
 use crate::error::fault;
 use crate::text::hash_parts;
 
@@ -119,87 +119,90 @@ impl Qa {
     }
 }
 
-pub(super) fn loosenings(old: &Policy, new: &Policy) -> Vec<Loosening> {
-    let (before, after) = (&old.review, &new.review);
-    let name = |value: &dyn std::fmt::Debug| format!("{value:?}").to_lowercase();
-    let goes = |key: &str, looser: bool, from: &dyn std::fmt::Debug, to: &dyn std::fmt::Debug| {
-        looser.then(|| {
-            Loosening::new(
-                format!("review.{key}"),
-                format!("goes from {} to {}", name(from), name(to)),
-            )
-        })
-    };
-    let settings = [
-        goes(
-            "require",
-            after.require > before.require,
-            &before.require,
-            &after.require,
-        ),
-        goes(
-            "converge",
-            after.converge > before.converge,
-            &before.converge,
-            &after.converge,
-        ),
-        goes(
-            "max_rounds",
-            after.max_rounds > before.max_rounds,
-            &before.max_rounds,
-            &after.max_rounds,
-        ),
-        goes(
-            "require_run",
-            before.require_run && !after.require_run,
-            &true,
-            &false,
-        ),
-        goes(
-            "pass_files",
-            after.pass_files > before.pass_files,
-            &before.pass_files,
-            &after.pass_files,
-        ),
-        goes(
-            "pass_lines",
-            after.pass_lines > before.pass_lines,
-            &before.pass_lines,
-            &after.pass_lines,
-        ),
-    ];
-    let exempted = after
-        .exempt
-        .added_since(&before.exempt)
-        .map(|glob| Loosening::new("review.exempt", format!("gains `{glob}`")));
-    // No program can tell whether new words make a reviewer stricter.
-    let reworded = std::iter::zip(before.prompts.by_key(), after.prompts.by_key())
-        .filter(|((_, before), (_, after))| before != after)
-        .map(|(_, (key, text))| {
-            Loosening::new(format!("review.prompts.{key}"), format!("becomes {text:?}"))
-        });
-    let dropped = old
-        .qa
-        .iter()
-        .filter(|qa| new.qa.iter().all(|kept| kept.command != qa.command))
+impl Review {
+    pub(super) fn loosenings(&self, new: &Self) -> Vec<Loosening> {
+        let (before, after) = (self, new);
+        let name = |value: &dyn std::fmt::Debug| format!("{value:?}").to_lowercase();
+        let goes =
+            |key: &str, looser: bool, from: &dyn std::fmt::Debug, to: &dyn std::fmt::Debug| {
+                looser.then(|| {
+                    Loosening::new(
+                        format!("review.{key}"),
+                        format!("goes from {} to {}", name(from), name(to)),
+                    )
+                })
+            };
+        let settings = [
+            goes(
+                "require",
+                after.require > before.require,
+                &before.require,
+                &after.require,
+            ),
+            goes(
+                "converge",
+                after.converge > before.converge,
+                &before.converge,
+                &after.converge,
+            ),
+            goes(
+                "max_rounds",
+                after.max_rounds > before.max_rounds,
+                &before.max_rounds,
+                &after.max_rounds,
+            ),
+            goes(
+                "require_run",
+                before.require_run && !after.require_run,
+                &true,
+                &false,
+            ),
+            goes(
+                "pass_files",
+                after.pass_files > before.pass_files,
+                &before.pass_files,
+                &after.pass_files,
+            ),
+            goes(
+                "pass_lines",
+                after.pass_lines > before.pass_lines,
+                &before.pass_lines,
+                &after.pass_lines,
+            ),
+        ];
+        let exempted = after
+            .exempt
+            .added_since(&before.exempt)
+            .map(|glob| Loosening::new("review.exempt", format!("gains `{glob}`")));
+        // No program can tell whether new words make a reviewer stricter.
+        let reworded = std::iter::zip(before.prompts.by_key(), after.prompts.by_key())
+            .filter(|((_, before), (_, after))| before != after)
+            .map(|(_, (key, text))| {
+                Loosening::new(format!("review.prompts.{key}"), format!("becomes {text:?}"))
+            });
+        settings
+            .into_iter()
+            .flatten()
+            .chain(exempted)
+            .chain(reworded)
+            .collect()
+    }
+}
+
+pub(super) fn dropped_qa(old: &[Qa], new: &[Qa]) -> Vec<Loosening> {
+    old.iter()
+        .filter(|qa| new.iter().all(|kept| kept.command != qa.command))
         .map(|qa| {
-            let what = match new.qa.iter().find(|kept| kept.name == qa.name) {
+            let what = match new.iter().find(|kept| kept.name == qa.name) {
                 Some(changed) => format!("goes from {:?} to {:?}", qa.command, changed.command),
                 None => "is removed".to_owned(),
             };
             Loosening::new(format!("qa.{}", qa.name), what)
-        });
-    settings
-        .into_iter()
-        .flatten()
-        .chain(exempted)
-        .chain(reworded)
-        .chain(dropped)
+        })
         .collect()
 }
 
-pub(super) fn validate(policy: &Policy) -> Result<()> {
-    let review = &policy.review;
+pub(super) fn validate(review: &Review, commands: &[Qa]) -> Result<()> {
     let counts = [
         ("max_rounds", review.max_rounds),
         ("pass_files", review.pass_files),
@@ -209,7 +212,7 @@ pub(super) fn validate(policy: &Policy) -> Result<()> {
         return Err(fault(format!("`review.{key}` is 0"), "set it to 1 or more"));
     }
     let mut names = HashSet::new();
-    for qa in &policy.qa {
+    for qa in commands {
         let (cause, next_step) = if qa.name.trim().is_empty() || !names.insert(&qa.name) {
             (
                 "has no name of its own",
@@ -232,13 +235,13 @@ pub(super) fn validate(policy: &Policy) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::policy::Policy;
 
     const QA: &str = "[[qa]]\nname = \"t\"\ncommand = [\"make\"]\n";
 
     fn loosened(old: &str, new: &str) -> Vec<String> {
         let [old, new] = [old, new].map(|text| Policy::parse(text.as_bytes()).unwrap());
-        loosenings(&old, &new)
+        old.loosenings(&new)
             .into_iter()
             .map(|found| found.key)
             .collect()

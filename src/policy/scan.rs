@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Globs, Loosening, Policy};
+use super::{Globs, Loosening};
 use crate::git::RepoPath;
 
 /// The keys of a table of levels: the rules, then the two that are not rules.
@@ -176,18 +176,22 @@ impl Default for Limits {
 }
 
 /// Raising a limit is not here: it lets the scan read more, and nothing passes unread.
-pub(super) fn loosenings(old: &Policy, new: &Policy) -> Vec<Loosening> {
-    let dropped = old
-        .scan
-        .directives
-        .iter()
-        .filter(|was| !new.scan.directives.iter().any(|now| was.contains(now)));
-    let dropped =
-        dropped.map(|directive| Loosening::new("scan.directives", format!("loses `{directive}`")));
-    rule_ids()
-        .flat_map(|rule| lowered(rule, &old.rules, &new.rules))
-        .chain(dropped)
-        .collect()
+impl Scan {
+    pub(super) fn loosenings(&self, new: &Self) -> Vec<Loosening> {
+        self.directives
+            .iter()
+            .filter(|was| !new.directives.iter().any(|now| was.contains(now)))
+            .map(|directive| Loosening::new("scan.directives", format!("loses `{directive}`")))
+            .collect()
+    }
+}
+
+impl Rules {
+    pub(super) fn loosenings(&self, new: &Self) -> Vec<Loosening> {
+        rule_ids()
+            .flat_map(|rule| lowered(rule, self, new))
+            .collect()
+    }
 }
 
 /// A path is looser when the old layer that decides it is stricter than the new one that does. Every such
@@ -243,13 +247,7 @@ fn are_apart(one: Option<&str>, other: Option<&str>) -> bool {
         .any(|(one, other)| one != other)
 }
 
-pub(super) fn validate(policy: &Policy) -> anyhow::Result<()> {
-    let Policy {
-        rules,
-        scan,
-        limits,
-        ..
-    } = policy;
+pub(super) fn validate(rules: &Rules, scan: &Scan, limits: &Limits) -> anyhow::Result<()> {
     ensure!(
         rules.paths.is_empty(),
         "`paths` belongs in a [[rules.override]] table, not in [rules]"
@@ -284,6 +282,7 @@ pub(super) fn validate(policy: &Policy) -> anyhow::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::policy::Policy;
 
     fn policy(text: &str) -> Policy {
         Policy::parse(text.as_bytes()).unwrap()
@@ -326,7 +325,7 @@ mod tests {
         ];
         for (old, new, looser) in cases {
             assert_eq!(
-                !loosenings(&policy(old), &policy(new)).is_empty(),
+                !policy(old).loosenings(&policy(new)).is_empty(),
                 looser,
                 "{old:?} to {new:?}"
             );

@@ -4,7 +4,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Globs, Loosening, Policy};
+use super::{Globs, Loosening};
 use crate::error::fault;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -37,56 +37,58 @@ impl Default for Workflow {
     }
 }
 
-pub(super) fn loosenings(old: &Policy, new: &Policy) -> Vec<Loosening> {
-    let (old, new) = (&old.workflow, &new.workflow);
-    let mut found = Vec::new();
-    let mut note =
-        |key: &str, what: String| found.push(Loosening::new(format!("workflow.{key}"), what));
-    for (key, before, after) in [
-        ("require_spec", &old.require_spec, &new.require_spec),
-        (
-            "require_reproduction",
-            &old.require_reproduction,
-            &new.require_reproduction,
-        ),
-        ("source_paths", &old.source_paths, &new.source_paths),
-    ] {
-        before
-            .added_since(after)
-            .for_each(|glob| note(key, format!("loses `{glob}`")));
+impl Workflow {
+    pub(super) fn loosenings(&self, new: &Self) -> Vec<Loosening> {
+        let old = self;
+        let mut found = Vec::new();
+        let mut note =
+            |key: &str, what: String| found.push(Loosening::new(format!("workflow.{key}"), what));
+        for (key, before, after) in [
+            ("require_spec", &old.require_spec, &new.require_spec),
+            (
+                "require_reproduction",
+                &old.require_reproduction,
+                &new.require_reproduction,
+            ),
+            ("source_paths", &old.source_paths, &new.source_paths),
+        ] {
+            before
+                .added_since(after)
+                .for_each(|glob| note(key, format!("loses `{glob}`")));
+        }
+        // Either kind of evidence serves where both are demanded, so a second demand opens a second way.
+        for (key, before, after, other) in [
+            (
+                "require_spec",
+                &old.require_spec,
+                &new.require_spec,
+                &old.require_reproduction,
+            ),
+            (
+                "require_reproduction",
+                &old.require_reproduction,
+                &new.require_reproduction,
+                &old.require_spec,
+            ),
+        ] {
+            let shared = after
+                .added_since(before)
+                .filter(|glob| other.patterns().any(|theirs| may_overlap(glob, theirs)));
+            shared.for_each(|glob| {
+                note(
+                    key,
+                    format!("gains `{glob}`, where only the other kind of evidence counted"),
+                )
+            });
+        }
+        new.test_paths
+            .added_since(&old.test_paths)
+            .for_each(|glob| note("test_paths", format!("gains `{glob}`")));
+        if !old.test_command.is_empty() && new.test_command != old.test_command {
+            note("test_command", format!("becomes {:?}", new.test_command));
+        }
+        found
     }
-    // Either kind of evidence serves where both are demanded, so a second demand opens a second way.
-    for (key, before, after, other) in [
-        (
-            "require_spec",
-            &old.require_spec,
-            &new.require_spec,
-            &old.require_reproduction,
-        ),
-        (
-            "require_reproduction",
-            &old.require_reproduction,
-            &new.require_reproduction,
-            &old.require_spec,
-        ),
-    ] {
-        let shared = after
-            .added_since(before)
-            .filter(|glob| other.patterns().any(|theirs| may_overlap(glob, theirs)));
-        shared.for_each(|glob| {
-            note(
-                key,
-                format!("gains `{glob}`, where only the other kind of evidence counted"),
-            )
-        });
-    }
-    new.test_paths
-        .added_since(&old.test_paths)
-        .for_each(|glob| note("test_paths", format!("gains `{glob}`")));
-    if !old.test_command.is_empty() && new.test_command != old.test_command {
-        note("test_command", format!("becomes {:?}", new.test_command));
-    }
-    found
 }
 
 /// Two patterns can share a path unless their fixed leading folders differ.
@@ -103,8 +105,8 @@ fn may_overlap(one: &str, other: &str) -> bool {
     one.starts_with(&other) || other.starts_with(&one)
 }
 
-pub(super) fn validate(policy: &Policy) -> Result<()> {
-    let folder = policy.workflow.specs.trim_end_matches('/');
+pub(super) fn validate(workflow: &Workflow) -> Result<()> {
+    let folder = workflow.specs.trim_end_matches('/');
     if folder
         .split('/')
         .any(|part| matches!(part, "" | "." | ".." | ".git" | ".crucible"))

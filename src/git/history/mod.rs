@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::snapshot::parse_raw_listing;
+use super::listing::parse_raw_listing;
 use super::{FileChange, ObjectId, Repo, RepoPath};
 
 /// More paths than this are filtered here, as a command line has only so much room.

@@ -1,25 +1,16 @@
 //! Reads objects: in process with git2 where it can, else through `git cat-file`.
 
-use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
-use std::process::{Child, ChildStdout};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use git2::{Odb, Oid};
 
+use super::readers::CatFile;
 use super::{Entry, Mode, ObjectId, Repo};
 use crate::error::{Advise, fault};
 
 const FETCH_ADVICE: &str = "run `git fetch`; if the object is still missing, run `git fsck`";
-
-#[derive(Default)]
-pub(super) struct Reader {
-    repository: OnceLock<Option<Odb<'static>>>,
-    scratch: OnceLock<Option<Odb<'static>>>,
-    contents: Mutex<Option<CatFile>>,
-    sizes: Mutex<Option<CatFile>>,
-}
 
 impl Repo {
     /// An object's content.
@@ -31,7 +22,7 @@ impl Repo {
     pub fn blob_if_present(&self, id: &ObjectId) -> Result<Option<Vec<u8>>> {
         match self.in_process(id, |odb, oid| Ok(odb.read(oid)?.data().to_vec())) {
             Some(content) => Ok(Some(content)),
-            None => self.ask_git(&self.reader.contents, "--batch", |git| git.content(id)),
+            None => self.ask_git(&self.readers.contents, "--batch", |git| git.content(id)),
         }
     }
 
@@ -40,7 +31,7 @@ impl Repo {
         match self.in_process(id, |odb, oid| odb.read_header(oid)) {
             Some((size, _kind)) => Ok(size as u64),
             None => self
-                .ask_git(&self.reader.sizes, "--batch-check", |git| git.size(id))?
+                .ask_git(&self.readers.sizes, "--batch-check", |git| git.size(id))?
                 .ok_or_else(|| missing(id)),
         }
     }
@@ -68,8 +59,8 @@ impl Repo {
         };
         let scratch = self
             .existing_scratch_dir()
-            .and_then(|folder| from(&self.reader.scratch, folder));
-        scratch.or_else(|| from(&self.reader.repository, self.object_dir()))
+            .and_then(|folder| from(&self.readers.scratch, folder));
+        scratch.or_else(|| from(&self.readers.repository, self.object_dir()))
     }
 
     fn ask_git<T>(
@@ -106,44 +97,4 @@ fn open_odb(folder: &Path) -> Option<Odb<'static>> {
     let odb = Odb::new().ok()?;
     odb.add_disk_alternate(folder.to_str()?).ok()?;
     Some(odb)
-}
-
-/// A running `git cat-file`. It ends when it is dropped, since that closes its stdin.
-struct CatFile {
-    child: Child,
-    answers: BufReader<ChildStdout>,
-    sees_scratch: bool,
-}
-
-impl CatFile {
-    fn new(mut child: Child, sees_scratch: bool) -> Result<Self> {
-        let answers = BufReader::new(child.stdout.take().context("git has no stdout")?);
-        Ok(Self {
-            child,
-            answers,
-            sees_scratch,
-        })
-    }
-
-    fn size(&mut self, id: &ObjectId) -> Result<Option<u64>> {
-        let requests = self.child.stdin.as_mut().context("git has no stdin")?;
-        requests.write_all(format!("{id}\n").as_bytes())?;
-        let mut header = String::new();
-        self.answers.read_line(&mut header)?;
-        match header.split_whitespace().collect::<Vec<_>>()[..] {
-            [_, "missing"] => Ok(None),
-            [_, _, size] => Ok(Some(size.parse()?)),
-            _ => bail!("git stopped at the object {id}"),
-        }
-    }
-
-    fn content(&mut self, id: &ObjectId) -> Result<Option<Vec<u8>>> {
-        let Some(size) = self.size(id)? else {
-            return Ok(None);
-        };
-        let mut content = vec![0; usize::try_from(size)? + "\n".len()];
-        self.answers.read_exact(&mut content)?;
-        content.pop();
-        Ok(Some(content))
-    }
 }
