@@ -8,11 +8,11 @@ use super::workflow::{CommandArgs, lock, progress, report, work_tree};
 use crate::evidence::Subject;
 use crate::git::Repo;
 use crate::text::printable;
-use crate::workflow::Ruling;
+use crate::workflow::StepResult;
+use crate::workflow::Workflow;
+use crate::workflow::command::TestCommand;
 use crate::workflow::names::name_from;
-use crate::workflow::reproduce::{Bug, Runs, Standing};
-use crate::workflow::start::Workflow;
-use crate::workflow::trial::TestCommand;
+use crate::workflow::reproduce::{self, Bug, BugStatus, RunOptions};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -76,17 +76,19 @@ struct Test {
 
 pub fn run(args: Args) -> Result<Exit> {
     let repo = Repo::discover()?;
-    let _lock = (!matches!(args.step, Step::Status(_)))
-        .then(|| lock(&repo, Workflow::Reproduce))
-        .transpose()?;
+    let _lock = match args.step {
+        Step::Status(_) => None,
+        _ => Some(lock(&repo, Workflow::Reproduce)?),
+    };
     let subject = work_tree(&repo)?;
-    let (name, ruling) = match args.step {
+    let (name, result) = match args.step {
         Step::Status(named) => return status(&subject, &named, args.output),
         Step::Abort(named) => {
             let bug = named.find(&subject)?;
             bug.abort()?;
-            let ruling = Ruling::passed(format!("aborted `{}`; its records are deleted", bug.name));
-            return report(args.output, &ruling, json!({ "name": bug.name }), None);
+            let result =
+                StepResult::passed(format!("aborted `{}`; its records are deleted", bug.name));
+            return report(args.output, &result, json!({ "name": bug.name }), None);
         }
         Step::Start { words } => {
             let name = if words.is_empty() {
@@ -98,14 +100,14 @@ pub fn run(args: Args) -> Result<Exit> {
             let message = format!(
                 "started `{name}`: until a test has failed, the gate refuses changes outside the test paths"
             );
-            (name, Ruling::passed(message))
+            (name, StepResult::passed(message))
         }
-        Step::Red(test) => test.run(&subject, |bug, command, runs| bug.red(command, runs))?,
-        Step::Green(test) => test.run(&subject, |bug, command, runs| bug.green(command, runs))?,
+        Step::Red(test) => test.run(&subject, reproduce::red)?,
+        Step::Green(test) => test.run(&subject, reproduce::green)?,
     };
     let after = work_tree(&repo)?;
-    let standing = Bug::find(&after, Some(&name))?.standing()?;
-    report(args.output, &ruling, json!(standing), Some(&standing.next))
+    let status = BugStatus::of(&Bug::find(&after, Some(&name))?)?;
+    report(args.output, &result, json!(status), Some(&status.next))
 }
 
 impl Named {
@@ -121,20 +123,20 @@ impl Test {
     fn run(
         self,
         subject: &Subject,
-        step: impl Fn(&Bug, Option<TestCommand>, &Runs) -> Result<Ruling>,
-    ) -> Result<(String, Ruling)> {
+        step: impl Fn(&Bug, Option<TestCommand>, &RunOptions) -> Result<StepResult>,
+    ) -> Result<(String, StepResult)> {
         let bug = self.bug.find(subject)?;
-        let runs = Runs {
+        let runs = RunOptions {
             count: self.runs,
             timeout_seconds: self.command.timeout,
             progress: &progress,
         };
-        let ruling = step(
+        let result = step(
             &bug,
             TestCommand::typed(subject.repo, self.command.words)?,
             &runs,
         )?;
-        Ok((bug.name, ruling))
+        Ok((bug.name, result))
     }
 }
 
@@ -144,25 +146,25 @@ fn status(subject: &Subject, named: &Named, output: Output) -> Result<Exit> {
     } else {
         Bug::known(subject)?
     };
-    let standings = bugs.iter().map(Bug::standing).collect::<Result<Vec<_>>>()?;
-    let line = |standing: &Standing| {
-        let command = standing
+    let statuses = bugs.iter().map(BugStatus::of).collect::<Result<Vec<_>>>()?;
+    let line = |status: &BugStatus| {
+        let command = status
             .command
             .as_ref()
             .map(|command| format!(" ({})", printable(command)))
             .unwrap_or_default();
         format!(
             "{}: {}{command}\n  next: {}\n",
-            standing.name,
-            standing.stage.name(),
-            standing.next
+            status.name,
+            status.stage.name(),
+            status.next
         )
     };
-    output.emit(&json!({ "bugs": standings }), || {
-        if standings.is_empty() {
+    output.emit(&json!({ "bugs": statuses }), || {
+        if statuses.is_empty() {
             "no reproduction is open".to_owned()
         } else {
-            standings.iter().map(line).collect()
+            statuses.iter().map(line).collect()
         }
     })?;
     Ok(Exit::Passed)

@@ -10,9 +10,9 @@ use crate::gate;
 use crate::git::Repo;
 use crate::report::Status;
 use crate::text::printable_block;
-use crate::workflow::Ruling;
-use crate::workflow::start::Workflow;
-use crate::workflow::trial::DEFAULT_TIMEOUT_SECONDS;
+use crate::workflow::StepResult;
+use crate::workflow::Workflow;
+use crate::workflow::command::DEFAULT_TIMEOUT_SECONDS;
 
 #[derive(clap::Args)]
 pub(super) struct CommandArgs {
@@ -48,26 +48,26 @@ pub(super) fn lock(repo: &Repo, workflow: Workflow) -> Result<Lock> {
 /// Prints a step's ruling; in JSON, together with the fields of `more`.
 pub(super) fn report(
     output: Output,
-    ruling: &Ruling,
+    result: &StepResult,
     more: Value,
     next: Option<&str>,
 ) -> Result<Exit> {
-    let status = json!({ "status": if ruling.passed { Status::Pass } else { Status::Fail } });
-    let fields = [status, json!(ruling), more]
+    let status = json!({ "status": if result.passed { Status::Pass } else { Status::Fail } });
+    let fields = [status, json!(result), more]
         .into_iter()
         .filter_map(|part| part.as_object().cloned());
     output.emit(&fields.flatten().collect::<serde_json::Map<_, _>>(), || {
-        let shown: String = ruling
+        let shown: String = result
             .output
             .lines()
             .map(|line| format!("  | {line}\n"))
             .collect();
-        let advice = match (&ruling.help, next) {
+        let advice = match (&result.help, next) {
             (Some(help), _) => format!("\n  help: {help}"),
             (None, Some(next)) => format!("\n  next: {next}"),
             (None, None) => String::new(),
         };
-        printable_block(&format!("{shown}{}{advice}", ruling.message)).into_owned()
+        printable_block(&format!("{shown}{}{advice}", result.message)).into_owned()
     })?;
-    Ok(Exit::passed_if(ruling.passed))
+    Ok(Exit::passed_if(result.passed))
 }

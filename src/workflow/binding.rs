@@ -38,7 +38,7 @@ pub fn edited_since_red(
     tests: &[Edge],
     files: &[FileChange],
 ) -> Result<Vec<RepoPath>> {
-    let seen = Seen::new(subject, tests);
+    let seen = RecordedContent::new(subject, tests);
     let mut edited = Vec::new();
     for test in tests {
         let now = FileChange {
@@ -53,12 +53,13 @@ pub fn edited_since_red(
     Ok(edited)
 }
 
-pub struct Seen<'a> {
+/// The content that some records saw, to be compared with a change.
+pub struct RecordedContent<'a> {
     subject: &'a Subject<'a>,
     by_path: HashMap<&'a RepoPath, Vec<&'a Edge>>,
 }
 
-impl<'a> Seen<'a> {
+impl<'a> RecordedContent<'a> {
     pub fn new(subject: &'a Subject<'a>, edges: impl IntoIterator<Item = &'a Edge>) -> Self {
         let mut by_path: HashMap<_, Vec<_>> = HashMap::new();
         for edge in edges {
@@ -80,23 +81,19 @@ impl<'a> Seen<'a> {
         }
     }
 
-    /// Whether the target has what `edge` saw, or what a later record did.
+    /// Whether the target holds the content that `edge` ends in, or that another of these records does.
     pub fn still_holds(&self, edge: &Edge) -> Result<bool> {
-        match self.subject.change.file(&edge.path) {
-            Some(file) => {
-                Ok((edge.old == edge.new || file.new != edge.file().old) && self.ends_in(file)?)
-            }
+        let Subject { repo, change, .. } = self.subject;
+        let saw_no_edit = edge.old == edge.new;
+        let before = edge.file().old;
+        match change.file(&edge.path) {
+            Some(file) => Ok((saw_no_edit || file.new != before) && self.ends_in(file)?),
             // The base has it already, unless the work was left out of the change.
-            None => Ok(edge.old == edge.new
-                || self
-                    .subject
-                    .change
-                    .target_entry(self.subject.repo, &edge.path)?
-                    != edge.file().old),
+            None => Ok(saw_no_edit || change.target_entry(repo, &edge.path)? != before),
         }
     }
 
-    /// As [`Self::still_holds`], or else whether one of the change's commits had it.
+    /// Whether the target holds that content, or one of the change's commits did.
     pub fn once_held(&self, edge: &Edge) -> Result<bool> {
         if self.still_holds(edge)? {
             return Ok(true);
@@ -131,13 +128,10 @@ impl<'a> Seen<'a> {
     /// What each of the change's commits did to a file.
     fn steps(&self, path: &RepoPath) -> Result<Vec<FileChange>> {
         let scope = &self.subject.change.scope;
-        let between = |tip| {
-            self.subject.repo.changes_between(
-                scope.base_commit.as_ref(),
-                tip,
-                std::slice::from_ref(path),
-            )
+        let Some(tip) = &scope.target_commit else {
+            return Ok(Vec::new());
         };
-        scope.target_commit.as_ref().map_or(Ok(Vec::new()), between)
+        let (base, paths) = (scope.base_commit.as_ref(), std::slice::from_ref(path));
+        self.subject.repo.changes_between(base, tip, paths)
     }
 }

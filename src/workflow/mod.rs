@@ -1,14 +1,15 @@
 //! What specs and reproductions share: starting the work, running its tests, and binding both to content.
 
 pub mod binding;
+pub mod command;
+mod kind;
 pub mod layout;
 pub mod names;
-mod notes;
 mod output;
 pub mod reproduce;
-mod ruling;
 pub mod spec;
 pub mod start;
-pub mod trial;
+mod step;
 
-pub use ruling::Ruling;
+pub use kind::Workflow;
+pub use step::StepResult;

@@ -16,7 +16,7 @@ const NONE_FOUND: &str = r"(?mi)no tests? (ran|found|to run|executed|collected|s
 const NO_RUNNER: &str = r"(?m)^\S*python[\d.]*: No module named|Missing script:|No rule to make target|no such (sub)?command|could not find `Cargo\.toml`|go\.mod file not found|does not contain main module|error: unrecognized arguments|could not determine executable to run";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
+pub enum Reached {
     /// A test ran, or nothing says otherwise: a plain script is its own test.
     Ran,
     NotLoaded,
@@ -24,7 +24,7 @@ pub enum Reach {
     NoRunner,
 }
 
-pub fn reach(output: &str) -> Reach {
+pub fn reach(output: &str) -> Reached {
     static PATTERNS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
         [r"\x1b\[[0-9;]*m|\r", RAN, NOT_LOADED, NONE_FOUND, NO_RUNNER]
             .map(|pattern| Regex::new(pattern).expect("the patterns are tested"))
@@ -37,15 +37,15 @@ pub fn reach(output: &str) -> Reach {
         .any(|phrase| output.contains(phrase));
     let has_run = ran.is_match(&output);
     if !has_run && no_runner.is_match(&output) {
-        Reach::NoRunner
+        Reached::NoRunner
     } else if is_empty_file && !output.contains("AssertionError") && !output.contains("expect(") {
-        Reach::NoneFound
+        Reached::NoneFound
     } else if !named_failure && not_loaded.is_match(&output) {
-        Reach::NotLoaded
+        Reached::NotLoaded
     } else if !has_run && none_found.is_match(&output) {
-        Reach::NoneFound
+        Reached::NoneFound
     } else {
-        Reach::Ran
+        Reached::Ran
     }
 }
 
@@ -68,51 +68,57 @@ mod tests {
     fn each_runner_is_read() {
         let cases = [
             (
-                Reach::NoneFound,
+                Reached::NoneFound,
                 "collected 0 items\n\n=== no tests ran in 0.01s ===",
             ),
             (
-                Reach::NoneFound,
+                Reached::NoneFound,
                 "=== \x1b[33m1 skipped\x1b[0m in 0.01s ===",
             ),
-            (Reach::NoneFound, "\nRan 0 tests in 0.000s\n\nNO TESTS RAN"),
-            (Reach::NoneFound, "ok  \tshop\t0.002s [no tests to run]"),
             (
-                Reach::NoneFound,
+                Reached::NoneFound,
+                "\nRan 0 tests in 0.000s\n\nNO TESTS RAN",
+            ),
+            (Reached::NoneFound, "ok  \tshop\t0.002s [no tests to run]"),
+            (
+                Reached::NoneFound,
                 "running 0 tests\n\ntest result: ok. 0 passed; 0 failed; 3 filtered out",
             ),
-            (Reach::NoneFound, "No tests found, exiting with code 1"),
+            (Reached::NoneFound, "No tests found, exiting with code 1"),
             (
-                Reach::NotLoaded,
+                Reached::NotLoaded,
                 "!!! Interrupted: 1 error during collection !!!",
             ),
             (
-                Reach::NotLoaded,
+                Reached::NotLoaded,
                 "ImportError: Failed to import test module: test_a\nRan 1 test in 0.000s",
             ),
-            (Reach::NotLoaded, "FAIL\tshop [build failed]"),
-            (Reach::NoRunner, "/usr/bin/python3: No module named pytest"),
+            (Reached::NotLoaded, "FAIL\tshop [build failed]"),
             (
-                Reach::Ran,
+                Reached::NoRunner,
+                "/usr/bin/python3: No module named pytest",
+            ),
+            (
+                Reached::Ran,
                 "?   \tshop/cmd\t[no test files]\nok  \tshop\t0.002s",
             ),
             (
-                Reach::Ran,
+                Reached::Ran,
                 "running 1 test\ntest result: ok. 1 passed; 0 failed\nrunning 0 tests",
             ),
             (
-                Reach::Ran,
+                Reached::Ran,
                 "ImportError: x\nFAILED tests/a.py::test_a\n1 failed, 2 skipped in 0.1s",
             ),
             (
-                Reach::Ran,
+                Reached::Ran,
                 "ERROR: test_a (t.T.test_a)\nImportError: x\nRan 1 test in 0.0s",
             ),
             (
-                Reach::NoneFound,
+                Reached::NoneFound,
                 "Test suite failed to run\nYour test suite must contain at least one test.",
             ),
-            (Reach::Ran, "expected 3, got 4"),
+            (Reached::Ran, "expected 3, got 4"),
         ];
         for (expected, output) in cases {
             assert_eq!(reach(output), expected, "{output}");

@@ -7,16 +7,10 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::kind::Workflow;
 use crate::evidence::{self, Record, Signers, Subject};
 use crate::files::check_name;
 use crate::git::{FileChange, ObjectId, Snapshot};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Workflow {
-    Reproduce,
-    Spec,
-}
 
 /// Says that a workflow was started. It only adds demands, so it needs no signature.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -42,13 +36,6 @@ impl Record for Start {
 }
 
 impl Workflow {
-    pub(super) fn command(self) -> &'static str {
-        match self {
-            Self::Reproduce => "reproduce",
-            Self::Spec => "spec",
-        }
-    }
-
     pub fn begin(self, subject: &Subject, name: &str) -> Result<()> {
         self.withdraw(subject, name)?;
         let start = Start {
@@ -65,6 +52,15 @@ impl Workflow {
         })
     }
 
+    /// The latest start of a name in the target.
+    pub fn recorded_start(self, subject: &Subject, name: &str) -> Result<Option<Start>> {
+        let mut starts = subject
+            .all::<Start>()?
+            .into_iter()
+            .map(|stored| stored.record);
+        Ok(starts.rfind(|start| start.workflow == self && start.name == name))
+    }
+
     /// The names that the change starts, each with the commit at which it did.
     pub fn started_by(self, subject: &Subject) -> BTreeMap<String, Option<ObjectId>> {
         let own = subject
@@ -75,7 +71,7 @@ impl Workflow {
         own.map(|start| (start.name, start.base)).collect()
     }
 
-    /// As [`Self::started_by`], with those that are open in this work tree.
+    /// The names that bind the change: those that it starts, and those that are open in this work tree.
     pub fn in_force<T: DeserializeOwned>(
         self,
         subject: &Subject,
@@ -98,6 +94,11 @@ impl Workflow {
                     .map(|start| (start.name, start.base)),
             );
         }
+        tracing::debug!(
+            "`{}` binds this change for {:?}",
+            self.command(),
+            names.keys()
+        );
         Ok(names)
     }
 }

@@ -250,3 +250,49 @@ fn a_test_script_outside_the_repository_is_pinned_too() {
     reproduce(&shop, "green").passes();
     reproduce(&shop, "start").passes().says("`bug-2`");
 }
+
+const DEMAND: &str = "[workflow]\nrequire_reproduction = [\"src/**\"]\n";
+
+#[test]
+fn a_demanded_reproduction_needs_a_test_that_the_change_adds_or_edits() {
+    for demand in [
+        DEMAND.to_owned(),
+        format!("{DEMAND}require_spec = [\"src/**\"]\n"),
+    ] {
+        let shop = shop(&demand);
+        reproduce(&shop, "start sum").passes();
+        for command in ["false", "grep -q + src/sum.sh", "'sh tests/old.sh; false'"] {
+            reproduce(&shop, &format!("red -- {command}"))
+                .is_refused()
+                .says("adds or edits no test");
+        }
+        shop.sh("git rm -q tests/old.sh").passes();
+        reproduce(&shop, "red -- false").is_refused();
+        shop.write("tests/sum.sh", SUM_TEST)
+            .commit_unchecked("the test first");
+        reproduce(&shop, "red -- sh tests/sum.sh").passes();
+        reproduce(shop.write("src/sum.sh", FIXED), "green").passes();
+        shop.commit_unchecked("fix").workflow(&LAST).passes();
+    }
+}
+
+#[test]
+fn a_reproduction_without_a_test_meets_no_demand() {
+    for demand in [
+        DEMAND.to_owned(),
+        format!("{DEMAND}require_spec = [\"src/**\"]\n"),
+    ] {
+        let shop = shop("");
+        reproduce(&shop, "start sum").passes();
+        reproduce(&shop, "red -- grep -q + src/sum.sh").passes();
+        reproduce(shop.write("src/sum.sh", FIXED), "green").passes();
+        shop.workflow(&[]).passes();
+        shop.write("crucible.toml", shop.read("crucible.toml") + &demand);
+        shop.git(&["commit", "-qm", "demand", "crucible.toml"])
+            .passes();
+        shop.commit_unchecked("fix")
+            .workflow(&LAST)
+            .is_refused()
+            .says("the policy demands");
+    }
+}

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::cli::output::Output;
 use crate::cli::workflow::CommandArgs;
 use crate::workflow::spec::file::Seed;
-use crate::workflow::spec::{Kind, Role};
+use crate::workflow::spec::{Role, SpecKind};
 
 /// Take a feature from a request to verified code, through roles that are kept apart
 #[derive(clap::Args)]
@@ -168,7 +168,7 @@ pub(super) struct Request {
     request: Option<String>,
     /// What kind of spec a new one is
     #[arg(long, alias = "type", value_enum)]
-    kind: Option<Kind>,
+    kind: Option<SpecKind>,
     /// The roadmap phase of a new one
     #[arg(long)]
     phase: Option<String>,

@@ -12,7 +12,7 @@ use crate::files::read_input;
 use crate::git::Repo;
 use crate::report::{Severity, Status};
 use crate::text::{count, decode, printable};
-use crate::workflow::spec::{Document, Remark, Work, file, lint};
+use crate::workflow::spec::{Document, Remark, SpecState, file, find, lint};
 
 pub fn run(typed: &[String], output: Output) -> Result<Exit> {
     let specs = if typed.is_empty() {
@@ -81,13 +81,13 @@ fn one_spec(typed: &str) -> Result<(String, Document)> {
         ));
     }
     let repo = Repo::discover()?;
-    let spec = Work::find(work_tree(&repo)?, Some(typed))?.spec;
+    let spec = find(work_tree(&repo)?, Some(typed))?.spec;
     Ok((spec.pin.path.to_string(), spec.document))
 }
 
 fn every_spec() -> Result<Vec<(String, Document)>> {
     let repo = Repo::discover()?;
-    let all = Work::all(&work_tree(&repo)?)?;
+    let all = SpecState::all(&work_tree(&repo)?)?;
     if all.is_empty() {
         return Err(fault(
             "there is no spec",

@@ -20,13 +20,15 @@ use crate::error::fault;
 use crate::files::read_input;
 use crate::git::{Repo, Snapshot};
 use crate::text::{decode, printable, printable_block};
-use crate::workflow::Ruling;
-use crate::workflow::spec::{Options, Packet, Role, Stage, Work, file, reply};
-use crate::workflow::start::Workflow;
-use crate::workflow::trial::{DEFAULT_TIMEOUT_SECONDS, TestCommand};
+use crate::workflow::StepResult;
+use crate::workflow::Workflow;
+use crate::workflow::command::{DEFAULT_TIMEOUT_SECONDS, TestCommand};
+use crate::workflow::spec::{
+    self, Options, Packet, Role, SpecState, Stage, file, red, reply, stage, turn,
+};
 use args::{Agents, Command, Named, Request};
 
-struct Desk<'a> {
+struct SpecCommand<'a> {
     repo: &'a Repo,
     output: Output,
 }
@@ -45,13 +47,14 @@ pub fn run(args: Args) -> Result<Exit> {
             .transpose()?,
         _ => None,
     };
-    let _lock = (!matches!(args.command, Command::Status(_)))
-        .then(|| lock(repo, Workflow::Spec))
-        .transpose()?;
-    Desk { repo, output }.carry_out(args.command, &decode(&reply.unwrap_or_default()))
+    let _lock = match args.command {
+        Command::Status(_) => None,
+        _ => Some(lock(repo, Workflow::Spec)?),
+    };
+    SpecCommand { repo, output }.carry_out(args.command, &decode(&reply.unwrap_or_default()))
 }
 
-impl<'a> Desk<'a> {
+impl<'a> SpecCommand<'a> {
     fn carry_out(&self, command: Command, reply: &str) -> Result<Exit> {
         match command {
             Command::Lint { specs } => lint::run(&specs, self.output),
@@ -59,9 +62,9 @@ impl<'a> Desk<'a> {
                 status::run(work_tree(self.repo)?, spec.name.as_deref(), self.output)
             }
             Command::New(request) => self.create(&request),
-            Command::Abort(spec) => self.step(&spec, Work::abort),
+            Command::Abort(spec) => self.step(&spec, spec::abort),
             Command::Approve { spec, yes, later } => {
-                self.step(&spec, |work| work.approve(yes, later))
+                self.step(&spec, |work| spec::approve(work, yes, later))
             }
             Command::Refine { request, agents } => {
                 let (work, options) = self.find_or_create(&request, None)?;
@@ -103,7 +106,7 @@ impl<'a> Desk<'a> {
                 command,
             } => {
                 let (work, options) = self.find_or_create(&request, Some(command))?;
-                self.walk(work, &agents, yes, &options)
+                self.advance(work, &agents, yes, &options)
             }
             Command::Next {
                 spec,
@@ -121,13 +124,15 @@ impl<'a> Desk<'a> {
                     },
                     self.options(Some(command))?,
                 );
-                self.step(&spec, |work| work.submit(role, reply, None, &options))
+                self.step(&spec, |work| {
+                    turn::submit(work, role, reply, None, &options)
+                })
             }
         }
     }
 
-    fn find(&self, spec: &Named) -> Result<Work<'a>> {
-        Work::find(work_tree(self.repo)?, spec.name.as_deref())
+    fn find(&self, spec: &Named) -> Result<SpecState<'a>> {
+        spec::find(work_tree(self.repo)?, spec.name.as_deref())
     }
 
     fn options(&self, command: Option<CommandArgs>) -> Result<Options<'static>> {
@@ -157,8 +162,8 @@ impl<'a> Desk<'a> {
         let path = file::locate(&work_tree(self.repo)?, &name)?;
         file::create(self.repo, &path, &request.seed())?;
         self.conclude(
-            &Work::at(work_tree(self.repo)?, &path)?,
-            &Ruling::passed(format!("wrote {path}")),
+            &SpecState::at(work_tree(self.repo)?, &path)?,
+            &StepResult::passed(format!("wrote {path}")),
         )
     }
 
@@ -167,7 +172,7 @@ impl<'a> Desk<'a> {
         &self,
         request: &Request,
         command: Option<CommandArgs>,
-    ) -> Result<(Work<'a>, Options<'static>)> {
+    ) -> Result<(SpecState<'a>, Options<'static>)> {
         let (mut options, seed) = (self.options(command)?, request.seed());
         let path = request
             .spec
@@ -187,19 +192,19 @@ impl<'a> Desk<'a> {
     fn step(
         &self,
         spec: &Named,
-        step: impl FnOnce(&mut Work<'a>) -> Result<Ruling>,
+        step: impl FnOnce(&mut SpecState<'a>) -> Result<StepResult>,
     ) -> Result<Exit> {
         let mut work = self.find(spec)?;
-        let ruling = step(&mut work)?;
-        self.conclude(&work, &ruling)
+        let result = step(&mut work)?;
+        self.conclude(&work, &result)
     }
 
-    fn conclude(&self, work: &Work, ruling: &Ruling) -> Result<Exit> {
-        let standing = status::Standing::of(work)?;
-        report(self.output, ruling, json!(standing), Some(&standing.next))
+    fn conclude(&self, work: &SpecState, result: &StepResult) -> Result<Exit> {
+        let status = status::SpecStatus::of(work)?;
+        report(self.output, result, json!(status), Some(&status.next))
     }
 
-    fn roster(&self, work: &Work, agents: &Agents) -> Result<Roster<'a>> {
+    fn roster(&self, work: &SpecState, agents: &Agents) -> Result<Roster<'a>> {
         Roster::load(
             self.repo,
             &work.subject.policy,
@@ -208,53 +213,59 @@ impl<'a> Desk<'a> {
         )
     }
 
-    fn role(&self, mut work: Work, role: Role, agents: &Agents, options: &Options) -> Result<Exit> {
+    fn role(
+        &self,
+        mut work: SpecState,
+        role: Role,
+        agents: &Agents,
+        options: &Options,
+    ) -> Result<Exit> {
         let roster = self.roster(&work, agents)?;
         if !roster.has_agent_for(role.name()) {
             return self.next(work, Some(role), options);
         }
-        let ruling = work.ask(role, &roster.agent_for(role.name())?, options)?;
-        self.conclude(&work, &ruling)
+        let result = turn::ask(&mut work, role, &roster.agent_for(role.name())?, options)?;
+        self.conclude(&work, &result)
     }
 
     /// Tests that are written already need no writer, unless one is asked for by name.
-    fn tests(&self, mut work: Work, agents: &Agents, options: &Options) -> Result<Exit> {
+    fn tests(&self, mut work: SpecState, agents: &Agents, options: &Options) -> Result<Exit> {
         let has_no_writer = options.command.is_some()
             && !self
                 .roster(&work, agents)?
                 .has_agent_for(Role::TestWriter.name());
-        if !agents.agent.is_empty() || !(has_no_writer || work.has_new_tests()?) {
+        if !agents.agent.is_empty() || !(has_no_writer || red::has_new_tests(&work)?) {
             return self.role(work, Role::TestWriter, agents, options);
         }
-        let ruling = work.record_failing_tests(options)?;
-        self.conclude(&work, &ruling)
+        let result = red::record_failing_tests(&mut work, options)?;
+        self.conclude(&work, &result)
     }
 
-    fn next(&self, mut work: Work, role: Option<Role>, options: &Options) -> Result<Exit> {
-        let stage = work.stage()?;
+    fn next(&self, mut work: SpecState, role: Option<Role>, options: &Options) -> Result<Exit> {
+        let stage = stage::of(&work)?;
         let packet = match role
             .or(work.awaited().filter(|role| *role != Role::Verifier))
             .or(stage.role())
         {
-            Some(role) => work.hand_out(role, options)?,
-            None if stage == Stage::Verified => Err(Ruling::passed(format!(
+            Some(role) => turn::hand_out(&mut work, role, options)?,
+            None if stage == Stage::Verified => Err(StepResult::passed(format!(
                 "spec `{}` is verified",
                 work.name()
             ))),
-            None => Err(work.needs_a_person(stage)?),
+            None => Err(stage::needs_a_person(&work, stage)?),
         };
         match packet {
             Ok(packet) => self.print_packet(&work, &packet),
-            Err(mut ruling) => {
-                ruling
+            Err(mut result) => {
+                result
                     .details
                     .extend(["role", "prompt"].map(|key| (key.to_owned(), json!(null))));
-                self.conclude(&work, &ruling)
+                self.conclude(&work, &result)
             }
         }
     }
 
-    fn print_packet(&self, work: &Work, packet: &Packet) -> Result<Exit> {
+    fn print_packet(&self, work: &SpecState, packet: &Packet) -> Result<Exit> {
         let (name, role, folder) = (
             work.name(),
             packet.role.name(),
@@ -278,19 +289,27 @@ impl<'a> Desk<'a> {
         Ok(Exit::Passed)
     }
 
-    fn walk(&self, mut work: Work, agents: &Agents, yes: bool, options: &Options) -> Result<Exit> {
-        let ruling = work.walk(
-            &self.roster(&work, agents)?,
+    fn advance(
+        &self,
+        mut work: SpecState,
+        agents: &Agents,
+        yes: bool,
+        options: &Options,
+    ) -> Result<Exit> {
+        let roster = self.roster(&work, agents)?;
+        let result = spec::advance(
+            &mut work,
+            &roster,
             options,
             yes || std::io::stdin().is_terminal(),
             yes,
         )?;
-        if !ruling.passed
+        if !result.passed
             || work.subject.policy.review.require == crate::policy::review::Require::Off
         {
-            return self.conclude(&work, &ruling);
+            return self.conclude(&work, &result);
         }
-        progress(&ruling.message)?;
+        progress(&result.message)?;
         self.review(agents)
     }
 

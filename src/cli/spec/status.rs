@@ -9,13 +9,13 @@ use serde_json::json;
 use crate::cli::output::{Exit, Output};
 use crate::evidence::Subject;
 use crate::text::printable;
-use crate::workflow::spec::{Kind, Stage, Work, describe};
+use crate::workflow::spec::{self, SpecKind, SpecState, Stage, describe, stage};
 
 #[derive(Serialize)]
-pub struct Standing {
+pub struct SpecStatus {
     name: String,
     path: String,
-    kind: Option<Kind>,
+    kind: Option<SpecKind>,
     phase: Option<String>,
     stage: Stage,
     met: usize,
@@ -30,22 +30,22 @@ struct Phase<'a> {
     verified: usize,
     total: usize,
     #[serde(skip)]
-    specs: Vec<&'a Standing>,
+    specs: Vec<&'a SpecStatus>,
 }
 
-impl Standing {
-    pub fn of(work: &Work) -> Result<Self> {
+impl SpecStatus {
+    pub fn of(work: &SpecState) -> Result<Self> {
         let document = &work.spec.document;
         Ok(Self {
             name: work.name().to_owned(),
             path: work.spec.pin.path.to_string(),
             kind: document.kind(),
             phase: document.phase().map(str::to_owned),
-            stage: work.stage()?,
+            stage: stage::of(work)?,
             met: work.met(),
             total: document.items().count(),
             flag: work.flag().map(str::to_owned),
-            next: work.next_step()?,
+            next: stage::next_step(work)?,
         })
     }
 
@@ -66,7 +66,9 @@ impl Standing {
                 .iter()
                 .map(|reason| format!("    flagged: {reason}")),
         );
-        lines.extend((self.stage != Stage::Verified).then(|| format!("    next: {}", self.next)));
+        if self.stage != Stage::Verified {
+            lines.push(format!("    next: {}", self.next));
+        }
         lines
             .iter()
             .map(|line| format!("{}\n", printable(line)))
@@ -76,18 +78,21 @@ impl Standing {
 
 pub fn run(subject: Subject, name: Option<&str>, output: Output) -> Result<Exit> {
     let works = if name.is_some() {
-        vec![Work::find(subject, name)?]
+        vec![spec::find(subject, name)?]
     } else {
-        Work::all(&subject)?
+        SpecState::all(&subject)?
     };
-    let standings = works.iter().map(Standing::of).collect::<Result<Vec<_>>>()?;
-    let phases = by_phase(&standings);
-    let report = works
-        .first()
-        .filter(|_| name.is_some())
-        .and_then(Work::report);
+    let statuses = works
+        .iter()
+        .map(SpecStatus::of)
+        .collect::<Result<Vec<_>>>()?;
+    let phases = by_phase(&statuses);
+    let report = match name {
+        Some(_) => works.first().and_then(SpecState::report),
+        None => None,
+    };
     output.emit(
-        &json!({ "phases": phases, "specs": standings, "report": report }),
+        &json!({ "phases": phases, "specs": statuses, "report": report }),
         || {
             if phases.is_empty() {
                 return "there is no spec; `crucible-gate spec new NAME` starts one".to_owned();
@@ -103,10 +108,10 @@ pub fn run(subject: Subject, name: Option<&str>, output: Output) -> Result<Exit>
 }
 
 /// Phase 2 comes before phase 10, and specs without a phase come last.
-fn by_phase(standings: &[Standing]) -> Vec<Phase<'_>> {
-    let mut groups: BTreeMap<_, Vec<&Standing>> = BTreeMap::new();
-    for standing in standings {
-        let phase = standing.phase.as_deref();
+fn by_phase(statuses: &[SpecStatus]) -> Vec<Phase<'_>> {
+    let mut groups: BTreeMap<_, Vec<&SpecStatus>> = BTreeMap::new();
+    for status in statuses {
+        let phase = status.phase.as_deref();
         let number = phase.and_then(|phase| {
             phase
                 .split(|c: char| !c.is_ascii_digit())
@@ -119,12 +124,12 @@ fn by_phase(standings: &[Standing]) -> Vec<Phase<'_>> {
                 phase,
             ))
             .or_default()
-            .push(standing);
+            .push(status);
     }
     let phase = |((.., phase), specs): ((_, _, _), Vec<_>)| {
         let verified = specs
             .iter()
-            .filter(|standing: &&&Standing| standing.stage == Stage::Verified)
+            .filter(|status: &&&SpecStatus| status.stage == Stage::Verified)
             .count();
         Phase {
             phase,
@@ -147,7 +152,7 @@ impl Phase<'_> {
             self.total,
             self.specs
                 .iter()
-                .map(|standing| standing.lines())
+                .map(|status| status.lines())
                 .collect::<String>()
         )
     }

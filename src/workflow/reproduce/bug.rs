@@ -1,29 +1,17 @@
-//! One bug in one work tree: starting it, giving it up, and saying where it stands.
+//! One bug in one work tree: its record and its note, starting it, and giving it up.
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use super::local::BugNote;
 use super::record::Reproduction;
 use crate::error::fault;
-use crate::evidence::{Stored, Subject};
-use crate::git::{ObjectId, RepoPath};
+use crate::evidence::{self, Stored, Subject};
+use crate::git::RepoPath;
+use crate::workflow::Workflow;
+use crate::workflow::command::TestCommand;
 use crate::workflow::names::only_name;
-use crate::workflow::start::{Start, Workflow, remove_records};
-use crate::workflow::trial::TestCommand;
-
-/// What stays on this machine.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Note {
-    /// Green was reached, so the bug binds no further change.
-    pub closed: bool,
-    pub command: Option<TestCommand>,
-    /// The hash of a test script that lies outside the project.
-    pub outside_script: Option<String>,
-    /// HEAD when the test failed.
-    pub base: Option<ObjectId>,
-    /// Files that running the test writes.
-    pub scratch: Vec<RepoPath>,
-}
+use crate::workflow::start::remove_records;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -43,19 +31,11 @@ impl Stage {
     }
 }
 
-#[derive(Debug, Serialize)]
-pub struct Standing {
-    pub name: String,
-    pub stage: Stage,
-    pub command: Option<String>,
-    pub next: String,
-}
-
 pub struct Bug<'a> {
     /// The work tree against HEAD.
     pub subject: &'a Subject<'a>,
     pub name: String,
-    pub(super) note: Option<Note>,
+    pub(super) note: Option<BugNote>,
     pub(super) record: Option<Stored<Reproduction>>,
 }
 
@@ -73,7 +53,7 @@ impl<'a> Bug<'a> {
                 format!("choose another name, or run `crucible-gate reproduce abort {name}` first"),
             ));
         }
-        Workflow::Reproduce.write_note(subject.repo, name, &Note::default())?;
+        Workflow::Reproduce.write_note(subject.repo, name, &BugNote::default())?;
         Workflow::Reproduce.begin(subject, name)?;
         Self::load(subject, name)
     }
@@ -106,13 +86,10 @@ impl<'a> Bug<'a> {
             return Self::load(subject, &only_name(names.collect(), none(""))?);
         };
         let bug = Self::load(subject, name)?;
-        let is_recorded = || -> Result<bool> {
-            let starts = subject.all::<Start>()?;
-            Ok(starts.iter().any(|stored| {
-                stored.record.workflow == Workflow::Reproduce && stored.record.name == name
-            }))
-        };
-        if bug.note.is_some() || bug.record.is_some() || is_recorded()? {
+        if bug.note.is_some()
+            || bug.record.is_some()
+            || Workflow::Reproduce.recorded_start(subject, name)?.is_some()
+        {
             Ok(bug)
         } else {
             Err(none(&format!(" called `{name}`")))
@@ -123,7 +100,7 @@ impl<'a> Bug<'a> {
     pub fn known(subject: &'a Subject<'a>) -> Result<Vec<Self>> {
         let mut names = Workflow::Reproduce.started_by(subject);
         let open = Workflow::Reproduce
-            .notes::<Note>(subject.repo)?
+            .notes::<BugNote>(subject.repo)?
             .into_iter()
             .filter(|(_, note)| !note.closed)
             .map(|(name, _)| name);
@@ -158,13 +135,20 @@ impl<'a> Bug<'a> {
         Workflow::Reproduce.remove_note(self.subject.repo, &self.name)
     }
 
-    pub(super) fn remove_reproductions(&self) -> Result<()> {
+    fn remove_reproductions(&self) -> Result<()> {
         remove_records(self.subject, |record: &Reproduction| {
             record.name == self.name
         })
     }
 
-    fn stage(&self) -> Stage {
+    /// Saves the record of a step in place of the bug's earlier ones.
+    pub(super) fn save(&self, record: &Reproduction, note: &BugNote) -> Result<()> {
+        evidence::save(self.subject.repo, &self.subject.policy, record)?;
+        self.remove_reproductions()?;
+        Workflow::Reproduce.write_note(self.subject.repo, &self.name, note)
+    }
+
+    pub(super) fn stage(&self) -> Stage {
         match &self.record {
             None => Stage::Started,
             Some(stored) if stored.record.is_green() => Stage::Green,
@@ -172,32 +156,13 @@ impl<'a> Bug<'a> {
         }
     }
 
-    pub fn standing(&self) -> Result<Standing> {
-        let (name, mut stage) = (self.name.clone(), self.stage());
-        if let Some(stored) = self.record.as_ref().filter(|_| stage == Stage::Red)
-            && !self
-                .edited_tests(&stored.record, &self.changed_since_red(&stored.record)?)?
-                .is_empty()
-        {
-            stage = Stage::Started;
-        }
-        let next = match stage {
-            Stage::Started => format!(
-                "write a test that fails, then run `crucible-gate reproduce red {name} -- COMMAND`"
-            ),
-            Stage::Red => format!(
-                "fix the code and leave the test alone, then run `crucible-gate reproduce green {name}`"
-            ),
-            Stage::Green => "commit the test, the fix and the staged records".to_owned(),
-        };
-        Ok(Standing {
-            name,
-            stage,
-            command: self
-                .record
-                .as_ref()
-                .map(|stored| stored.record.command.shown.clone()),
-            next,
-        })
+    /// The command that was seen to fail in this work tree.
+    pub(super) fn command(&self) -> Option<TestCommand> {
+        self.note.as_ref()?.command.clone()
+    }
+
+    /// The files that running the test writes.
+    pub(super) fn scratch(&self) -> &[RepoPath] {
+        self.note.as_ref().map_or(&[], |note| &note.scratch)
     }
 }

@@ -2,20 +2,21 @@
 
 use anyhow::Result;
 
-use super::bug::Note;
+use super::local::BugNote;
 use super::record::Reproduction;
 use crate::evidence::Subject;
 use crate::evidence::edge::digest;
 use crate::git::{FileChange, RepoPath};
 use crate::report::{Finding, Gate, GateOutcome};
-use crate::workflow::binding::{Seen, finding_at};
+use crate::workflow::Workflow;
+use crate::workflow::binding::{RecordedContent, finding_at};
 use crate::workflow::layout::{self, Part, part_of, source_changes};
-use crate::workflow::start::{Workflow, files_since};
+use crate::workflow::start::files_since;
 
 const RULE: &str = "unreproduced-fix";
 
 pub fn check(subject: &Subject) -> Result<GateOutcome> {
-    let mut bugs = Workflow::Reproduce.in_force(subject, |note: &Note| !note.closed)?;
+    let mut bugs = Workflow::Reproduce.in_force(subject, |note: &BugNote| !note.closed)?;
     for stored in subject.added::<Reproduction>() {
         bugs.entry(stored.record.name).or_default();
     }
@@ -81,7 +82,7 @@ fn before_green(
 ) -> Result<Vec<Finding>> {
     let name = &record.name;
     let mut fix = source_changes(subject, files)?;
-    fix.retain(|file| !record.tests.iter().any(|test| test.path == file.path));
+    fix.retain(|file| !record.has_test(&file.path));
     let Some(first) = fix.first() else {
         return Ok(Vec::new());
     };
@@ -99,11 +100,10 @@ fn before_green(
         }
     }
     if !subject.change.is_committed() {
-        let is_pinned = |file: &FileChange| record.tests.iter().any(|test| test.path == file.path);
         for file in files.iter().filter(|file| {
             file.old.is_some()
                 && part_of(&subject.policy, &file.path) == Part::Test
-                && !is_pinned(file)
+                && !record.has_test(&file.path)
         }) {
             edited.push(test_finding(subject, name, &file.path)?);
         }
@@ -133,7 +133,7 @@ fn after_green(subject: &Subject, record: &Reproduction) -> Result<Vec<Finding>>
     let name = &record.name;
     let message = format!("this is not the content on which the test for bug `{name}` passed");
     let help = format!("stage the whole fix, or run `crucible-gate reproduce green {name}` again");
-    let seen = Seen::new(subject, &record.fix);
+    let seen = RecordedContent::new(subject, &record.fix);
     let mut findings = edited_tests(subject, record)?;
     for edge in record.fix.iter().filter(|edge| {
         layout::alters_code(&edge.file()) || subject.change.file(&edge.path).is_some()
@@ -146,7 +146,7 @@ fn after_green(subject: &Subject, record: &Reproduction) -> Result<Vec<Finding>>
 }
 
 fn edited_tests(subject: &Subject, record: &Reproduction) -> Result<Vec<Finding>> {
-    let seen = Seen::new(subject, &record.tests);
+    let seen = RecordedContent::new(subject, &record.tests);
     let mut findings = Vec::new();
     for test in &record.tests {
         if !seen.once_held(test)? {
@@ -176,9 +176,10 @@ fn demanded(subject: &Subject) -> Result<Vec<Finding>> {
     files.retain(|file| {
         policy.require_reproduction.matches(&file.path) && !policy.require_spec.matches(&file.path)
     });
-    let records = green_records(subject);
-    let seen = Seen::new(subject, records.iter().flat_map(|record| &record.fix));
-    let message = "the policy demands a reproduced bug for a change here, and no test went from red to green on this content";
+    let mut records = green_records(subject);
+    records.retain(Reproduction::has_own_test);
+    let seen = RecordedContent::new(subject, records.iter().flat_map(|record| &record.fix));
+    let message = "the policy demands a reproduced bug for a change here, and no new or edited test went from red to green on this content";
     let help = "run `crucible-gate reproduce start NAME`, `red -- COMMAND` without the fix, then `green` with it";
     let mut findings = Vec::new();
     for file in source_changes(subject, &files)? {

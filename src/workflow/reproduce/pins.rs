@@ -7,76 +7,66 @@ use anyhow::Result;
 use super::bug::Bug;
 use super::record::Reproduction;
 use crate::evidence::edge::Edge;
-use crate::git::{Entry, FileChange, RepoPath, Snapshot};
-use crate::workflow::binding::{Seen, edited_since_red};
+use crate::git::{FileChange, RepoPath, Snapshot};
+use crate::workflow::binding::{RecordedContent, edited_since_red};
+use crate::workflow::command::TestCommand;
 use crate::workflow::layout::{self, Part, part_of};
-use crate::workflow::trial::TestCommand;
 
-impl Bug<'_> {
-    pub(super) fn unchanged_tests_named_by(&self, command: &TestCommand) -> Result<Vec<Edge>> {
-        let subject = self.subject;
-        let mut files = subject.repo.list(&subject.change.target, &[])?;
-        files.retain(|(path, _)| {
-            part_of(&subject.policy, path) == Part::Test
-                && command.names(path)
-                && subject.change.file(path).is_none()
-        });
-        let unchanged = |(path, entry): (RepoPath, Entry)| FileChange {
-            path,
-            old: Some(entry.clone()),
-            new: Some(entry),
-        };
-        files
-            .into_iter()
-            .map(|file| Edge::of(subject.repo, &unchanged(file)))
-            .collect()
+pub(super) fn unchanged_tests_named_by(bug: &Bug, command: &TestCommand) -> Result<Vec<Edge>> {
+    let subject = bug.subject;
+    let mut files = subject.repo.list(&subject.change.target, &[])?;
+    files.retain(|(path, _)| {
+        part_of(&subject.policy, path) == Part::Test
+            && command.names(path)
+            && subject.change.file(path).is_none()
+    });
+    let mut tests = Vec::new();
+    for (path, entry) in files {
+        let (old, new) = (Some(entry.clone()), Some(entry));
+        tests.push(Edge::of(subject.repo, &FileChange { path, old, new })?);
     }
+    Ok(tests)
+}
 
-    /// The work tree against the commit on which the test failed. Where that is lost, the branch's own work.
-    pub(super) fn changed_since_red(&self, record: &Reproduction) -> Result<Vec<FileChange>> {
-        let repo = self.subject.repo;
-        let known = self
-            .note
-            .as_ref()
-            .filter(|note| note.command.is_some())
-            .map(|note| note.base.clone());
-        let base = match (known, repo.head()) {
-            (Some(Some(base)), Some(head)) if repo.is_ancestor(&base, head)? => Some(base),
-            (Some(None), _) if !record.is_green() => None,
-            _ => repo.branch_base()?,
-        };
-        let mut files = repo.diff(&Snapshot::from(base.as_ref()), &self.subject.change.target)?;
-        files.retain(|file| !self.scratch().contains(&file.path));
-        Ok(files)
-    }
+/// The work tree against the commit on which the test failed. Where that is lost, the branch's own work.
+pub(super) fn changed_since_red(bug: &Bug, record: &Reproduction) -> Result<Vec<FileChange>> {
+    let repo = bug.subject.repo;
+    let known = match &bug.note {
+        Some(note) if note.command.is_some() => Some(note.base.clone()),
+        _ => None,
+    };
+    let base = match (known, repo.head()) {
+        (Some(Some(base)), Some(head)) if repo.is_ancestor(&base, head)? => Some(base),
+        (Some(None), _) if !record.is_green() => None,
+        _ => repo.branch_base()?,
+    };
+    let mut files = repo.diff(&Snapshot::from(base.as_ref()), &bug.subject.change.target)?;
+    files.retain(|file| !bug.scratch().contains(&file.path));
+    Ok(files)
+}
 
-    /// Until the first green, a new helper or `conftest.py` is an edit of the test too.
-    pub(super) fn edited_tests(
-        &self,
-        record: &Reproduction,
-        files: &[FileChange],
-    ) -> Result<Vec<RepoPath>> {
-        let (repo, change) = (self.subject.repo, &self.subject.change);
-        let seen = Seen::new(self.subject, &record.tests);
-        let others = files.iter().filter(|file| {
-            part_of(&self.subject.policy, &file.path) == Part::Test && !seen.knows(&file.path)
-        });
-        let mut edited: BTreeSet<_> = others
-            .filter(|file| !record.is_green() || change.file(&file.path).is_some())
-            .map(|file| file.path.clone())
-            .collect();
-        edited.extend(edited_since_red(self.subject, &record.tests, files)?);
-        for inline in &record.inline_tests {
-            if layout::inline_tests(repo, change.target_entry(repo, &inline.path)?.as_ref())?
-                != inline.sha256
-            {
-                edited.insert(inline.path.clone());
-            }
+/// Until the first green, a new helper or `conftest.py` is an edit of the test too.
+pub(super) fn edited_tests(
+    bug: &Bug,
+    record: &Reproduction,
+    files: &[FileChange],
+) -> Result<Vec<RepoPath>> {
+    let (repo, change) = (bug.subject.repo, &bug.subject.change);
+    let seen = RecordedContent::new(bug.subject, &record.tests);
+    let others = files.iter().filter(|file| {
+        part_of(&bug.subject.policy, &file.path) == Part::Test && !seen.knows(&file.path)
+    });
+    let mut edited: BTreeSet<_> = others
+        .filter(|file| !record.is_green() || change.file(&file.path).is_some())
+        .map(|file| file.path.clone())
+        .collect();
+    edited.extend(edited_since_red(bug.subject, &record.tests, files)?);
+    for inline in &record.inline_tests {
+        if layout::inline_tests(repo, change.target_entry(repo, &inline.path)?.as_ref())?
+            != inline.sha256
+        {
+            edited.insert(inline.path.clone());
         }
-        Ok(edited.into_iter().collect())
     }
-
-    pub(super) fn scratch(&self) -> &[RepoPath] {
-        self.note.as_ref().map_or(&[], |note| &note.scratch)
-    }
+    Ok(edited.into_iter().collect())
 }

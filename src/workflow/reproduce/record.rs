@@ -8,7 +8,7 @@ use crate::evidence::Record;
 use crate::evidence::edge::Edge;
 use crate::files::check_name;
 use crate::git::RepoPath;
-use crate::workflow::trial::Invocation;
+use crate::workflow::command::Invocation;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Reproduction {
@@ -36,6 +36,17 @@ pub struct InlineTests {
 }
 
 impl Reproduction {
+    pub fn has_test(&self, path: &RepoPath) -> bool {
+        self.tests.iter().any(|test| test.path == *path)
+    }
+
+    /// Whether its author added or edited a test. A command alone, such as `grep` of the source, is none.
+    pub fn has_own_test(&self) -> bool {
+        let mut tests = self.tests.iter();
+        !self.inline_tests.is_empty()
+            || tests.any(|test| test.new.is_some() && test.new != test.old)
+    }
+
     pub fn is_green(&self) -> bool {
         self.green.len() >= self.runs.max(1) as usize
             && self.green.iter().all(|status| *status == 0)

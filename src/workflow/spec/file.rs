@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::document::{Document, Kind, content_hash};
+use super::document::{Document, SpecKind, content_hash};
 use super::records::{Approval, Pin};
 use crate::error::fault;
 use crate::evidence::Subject;
@@ -28,7 +28,7 @@ pub struct Spec {
 #[derive(Default)]
 pub struct Seed {
     pub request: String,
-    pub kind: Option<Kind>,
+    pub kind: Option<SpecKind>,
     pub phase: Option<String>,
 }
 
@@ -126,7 +126,9 @@ pub fn locate(subject: &Subject, typed: &str) -> Result<RepoPath> {
     }
     let mut namesakes = all(subject)?;
     namesakes.retain(|path| name_of(path) == name);
-    namesakes.extend(file.clone().filter(|_| Path::new(typed).exists()));
+    if Path::new(typed).exists() {
+        namesakes.extend(file.clone());
+    }
     if namesakes.len() > 1 {
         let listed = name_some(&Vec::from_iter(namesakes));
         return Err(fault(
@@ -135,8 +137,8 @@ pub fn locate(subject: &Subject, typed: &str) -> Result<RepoPath> {
         ));
     }
     let folder = subject.policy.workflow.specs.trim_end_matches('/');
-    let usual = || RepoPath::new(format!("{folder}/{name}.md"));
-    Ok(namesakes.pop_first().or(file).unwrap_or_else(usual))
+    let usual = RepoPath::new(format!("{folder}/{name}.md"));
+    Ok(namesakes.pop_first().or(file).unwrap_or(usual))
 }
 
 pub fn exists(repo: &Repo, path: &RepoPath) -> Result<bool> {

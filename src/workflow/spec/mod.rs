@@ -1,34 +1,43 @@
 //! Specs: a person approves what is wanted, and separate roles test it, build it and verify it.
 
+mod advance;
 mod approve;
 mod document;
 mod examine;
 pub mod file;
+mod find;
 mod gate;
 mod lint;
+mod local;
+mod options;
 mod prompt;
 mod records;
-mod red;
+pub mod red;
 pub mod reply;
 mod role;
 mod span;
-mod stage;
-mod turn;
+pub mod stage;
+mod state;
+mod test_command;
+pub mod turn;
 mod verify;
-mod walk;
-mod work;
 mod writing;
 
 use crate::evidence::Kind as RecordKind;
-pub use document::{Document, Kind};
+pub use advance::advance;
+pub use approve::approve;
+pub use document::{Document, SpecKind};
+pub use find::find;
 pub use gate::check;
 pub use lint::{Remark, lint};
+pub use local::Packet;
+pub use options::Options;
 pub use records::{Approval, FailingTests, Verification};
 pub use role::Role;
+pub use span::abort;
 pub use stage::Stage;
-pub use turn::{Options, Packet};
+pub use state::SpecState;
 pub use verify::describe;
-pub use work::Work;
 
 pub const RECORDS: &[RecordKind] = &[
     RecordKind::of::<Approval>(),

@@ -10,7 +10,7 @@ use crate::evidence::person::Confirmed;
 use crate::evidence::{Record, Signers};
 use crate::files::check_name;
 use crate::git::RepoPath;
-use crate::workflow::trial::Invocation;
+use crate::workflow::command::Invocation;
 
 /// One version of one spec.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -36,7 +36,7 @@ pub enum Role {
 }
 
 /// What the rules below need to know of one spec.
-pub struct Bounds<'a> {
+pub struct RoleScope<'a> {
     pub policy: &'a Policy,
     pub spec: &'a RepoPath,
 }
@@ -61,10 +61,10 @@ impl Role {
     }
 
     /// No role is given records: their notes are somebody's account of the work.
-    pub fn sees(self, bounds: &Bounds, path: &RepoPath) -> bool {
-        match (self, part_of(bounds.policy, path)) {
+    pub fn sees(self, scope: &RoleScope, path: &RepoPath) -> bool {
+        match (self, part_of(scope.policy, path)) {
             (_, Part::Evidence | Part::Litter) => false,
-            _ if path == bounds.spec => true,
+            _ if path == scope.spec => true,
             (Self::Refiner | Self::Verifier, _) => true,
             (Self::TestWriter, part) => {
                 part == Part::Test || is_instruction(path) || is_named(BUILD_FILES, path)
@@ -73,21 +73,21 @@ impl Role {
         }
     }
 
-    pub fn may_write(self, bounds: &Bounds, path: &RepoPath) -> bool {
-        let part = part_of(bounds.policy, path);
-        let steers = path == bounds.spec
+    pub fn may_write(self, scope: &RoleScope, path: &RepoPath) -> bool {
+        let part = part_of(scope.policy, path);
+        let steers = path == scope.spec
             || *path == POLICY_FILE.into()
             || is_instruction(path)
             || is_agent_setting(path);
         match self {
-            Self::Refiner => path == bounds.spec,
+            Self::Refiner => path == scope.spec,
             Self::TestWriter => part == Part::Test && !steers,
             Self::Implementer => part == Part::Source && !steers,
             Self::Verifier => false,
         }
     }
 
-    pub fn remit(self) -> &'static str {
+    pub fn writable(self) -> &'static str {
         match self {
             Self::Refiner => "the spec",
             Self::TestWriter => "tests",

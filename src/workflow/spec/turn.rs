@@ -4,246 +4,207 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
-use super::examine::Examined;
+use super::local::{Packet, Turn};
+use super::options::Options;
 use super::reply::{self, VerifierReply};
-use super::role::{Bounds, Role, holds_tests};
-use super::work::Work;
+use super::role::{Role, holds_tests};
+use super::state::SpecState;
+use super::{examine, prompt, span, stage, verify, writing};
 use crate::agents::{Agent, Question, Sandbox};
 use crate::error::fault;
-use crate::git::RepoPath;
-use crate::git::checkout::Checkout;
 use crate::text::{name_some, sha256_hex};
-use crate::workflow::Ruling;
+use crate::workflow::StepResult;
 use crate::workflow::layout::is_code;
-use crate::workflow::trial::TestCommand;
 
-/// What the command line adds to a step.
-pub struct Options<'a> {
-    pub request: String,
-    pub command: Option<TestCommand>,
-    pub timeout_seconds: u64,
-    /// The revision to verify against.
-    pub base: Option<String>,
-    /// The paths to audit.
-    pub audit: Option<Vec<RepoPath>>,
-    pub progress: &'a dyn Fn(&str) -> Result<()>,
+/// The packet for someone else to carry out. Asked again, it names the same folder, which may hold work.
+pub fn hand_out(
+    state: &mut SpecState,
+    role: Role,
+    options: &Options,
+) -> Result<Result<Packet, StepResult>> {
+    let is_repeat = state.awaited() == Some(role)
+        && role != Role::Verifier
+        && options.request.is_empty()
+        && options.command.is_none();
+    if is_repeat
+        && let Some(turn) = &state.note.turn
+        && turn.packet.folder.is_dir()
+    {
+        return Ok(Ok(turn.packet.clone()));
+    }
+    Ok(match prepare(state, role, options)? {
+        Ok((turn, sandbox)) => Ok(open_turn(state, turn, sandbox)?),
+        Err(refusal) => Err(refusal),
+    })
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Turn {
-    pub packet: Packet,
-    pub spec_sha256: String,
-    /// For a writer: each file that it was given, with its SHA-256.
-    pub given: Vec<(RepoPath, String)>,
-    pub examined: Option<Examined>,
+/// Has an agent take the turn.
+pub fn ask(
+    state: &mut SpecState,
+    role: Role,
+    agent: &Agent,
+    options: &Options,
+) -> Result<StepResult> {
+    let (turn, sandbox) = match prepare(state, role, options)? {
+        Ok(prepared) => prepared,
+        Err(refusal) => return Ok(refusal),
+    };
+    (options.progress)(&format!("{}: asking {}", role.name(), agent.name()))?;
+    let schema = match role {
+        Role::Verifier => Some(schemars::schema_for!(VerifierReply).to_value()),
+        _ => None,
+    };
+    let question = Question {
+        role: role.name(),
+        prompt: &turn.packet.prompt,
+        schema: schema.as_ref(),
+    };
+    let ((), answer) = agent.ask_parsed(&question, &sandbox, |text| match role {
+        Role::Refiner => Ok(()),
+        Role::TestWriter | Role::Implementer => reply::writer(text).map(drop),
+        Role::Verifier => reply::rulings(text, &state.spec.document).map(drop),
+    })?;
+    open_turn(state, turn, sandbox)?;
+    state.sync()?;
+    submit(state, role, &answer.text, Some(agent.name()), options)
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Packet {
-    pub role: Role,
-    pub prompt: String,
-    pub folder: PathBuf,
-    /// Where the role can see what it should not.
-    pub warnings: Vec<String>,
-}
-
-impl Work<'_> {
-    pub(super) fn bounds(&self) -> Bounds<'_> {
-        Bounds {
-            policy: &self.subject.policy,
-            spec: &self.spec.pin.path,
-        }
-    }
-
-    /// The role whose reply is awaited.
-    pub fn awaited(&self) -> Option<Role> {
-        self.note
-            .turn
-            .as_ref()
-            .filter(|turn| turn.spec_sha256 == self.spec.pin.sha256)
-            .map(|turn| turn.packet.role)
-    }
-
-    /// The packet for someone else to carry out. Asked again, it names the same folder, which may hold work.
-    pub fn hand_out(&mut self, role: Role, options: &Options) -> Result<Result<Packet, Ruling>> {
-        let is_repeat = self.awaited() == Some(role)
-            && role != Role::Verifier
-            && options.request.is_empty()
-            && options.command.is_none();
-        if let Some(turn) = self
-            .note
-            .turn
-            .as_ref()
-            .filter(|turn| is_repeat && turn.packet.folder.is_dir())
-        {
-            return Ok(Ok(turn.packet.clone()));
-        }
-        Ok(match self.prepare(role, options)? {
-            Ok((turn, sandbox)) => Ok(self.open_turn(turn, sandbox)?),
-            Err(refusal) => Err(refusal),
-        })
-    }
-
-    pub fn ask(&mut self, role: Role, agent: &Agent, options: &Options) -> Result<Ruling> {
-        let (turn, sandbox) = match self.prepare(role, options)? {
-            Ok(prepared) => prepared,
-            Err(refusal) => return Ok(refusal),
-        };
-        (options.progress)(&format!("{}: asking {}", role.name(), agent.name()))?;
-        let schema =
-            (role == Role::Verifier).then(|| schemars::schema_for!(VerifierReply).to_value());
-        let question = Question {
-            role: role.name(),
-            prompt: &turn.packet.prompt,
-            schema: schema.as_ref(),
-        };
-        let ((), answer) = agent.ask_parsed(&question, &sandbox, |text| match role {
-            Role::Refiner => Ok(()),
-            Role::TestWriter | Role::Implementer => reply::writer(text).map(drop),
-            Role::Verifier => reply::rulings(text, &self.spec.document).map(drop),
-        })?;
-        self.open_turn(turn, sandbox)?;
-        self.sync()?;
-        self.submit(role, &answer.text, Some(agent.name()), options)
-    }
-
-    pub fn submit(
-        &mut self,
-        role: Role,
-        reply: &str,
-        agent: Option<&str>,
-        options: &Options,
-    ) -> Result<Ruling> {
-        let next = format!(
-            "run `crucible-gate spec next {}` for a new packet",
-            self.name()
-        );
-        let turn = match self.note.turn.clone() {
-            Some(turn) if turn.packet.role != role => {
-                return Err(fault(
-                    format!("the open packet is for the {}", turn.packet.role.name()),
-                    next,
-                ));
-            }
-            Some(turn) => turn,
-            None => return Err(fault("no packet is waiting for a reply", next)),
-        };
-        if turn.spec_sha256 != self.spec.pin.sha256 {
-            self.close_turn()?;
-            return Ok(Ruling::refused(
-                format!(
-                    "the spec was edited while the {} worked, so its reply is void",
-                    role.name()
-                ),
+pub fn submit(
+    state: &mut SpecState,
+    role: Role,
+    reply: &str,
+    agent: Option<&str>,
+    options: &Options,
+) -> Result<StepResult> {
+    let next = format!(
+        "run `crucible-gate spec next {}` for a new packet",
+        state.name()
+    );
+    let turn = match state.note.turn.clone() {
+        Some(turn) if turn.packet.role != role => {
+            return Err(fault(
+                format!("the open packet is for the {}", turn.packet.role.name()),
                 next,
             ));
         }
-        let mut ruling = match &turn.examined {
-            Some(examined) => self.conclude(examined, reply, agent, options)?,
-            None => self.take_work(&turn, reply, options)?,
-        };
-        ruling.message.extend(
-            turn.packet
-                .warnings
-                .iter()
-                .map(|warning| format!("\nwarning: {warning}")),
-        );
-        self.sync()?;
-        Ok(ruling)
-    }
-
-    fn prepare(
-        &mut self,
-        role: Role,
-        options: &Options,
-    ) -> Result<Result<(Turn, Sandbox), Ruling>> {
-        if role != Role::Refiner && options.audit.is_none() {
-            if let Some(refusal) = self.unless_approved()? {
-                return Ok(Err(refusal));
-            }
-            self.note.command = options.command.clone().or(self.note.command.take());
-        }
-        if matches!(role, Role::TestWriter | Role::Implementer) {
-            self.begin()?;
-        }
-        let (repo, target) = (self.subject.repo, &self.subject.change.target);
-        let sees = |path: &RepoPath| role.sees(&self.bounds(), path);
-        let turn = |prompt, warnings, given, examined| Turn {
-            packet: Packet {
-                role,
-                prompt,
-                folder: PathBuf::new(),
-                warnings,
-            },
-            spec_sha256: self.spec.pin.sha256.clone(),
-            given,
-            examined,
-        };
-        if role == Role::Verifier {
-            return Ok(match self.examine(options)? {
-                Ok((examined, prompt)) => Ok((
-                    turn(
-                        prompt,
-                        self.unseen_red(&examined),
-                        Vec::new(),
-                        Some(examined),
-                    ),
-                    Sandbox::for_reading(repo, target, sees)?,
-                )),
-                Err(refusal) => Err(refusal),
-            });
-        }
-        let (mut given, mut exposed) = (BTreeMap::new(), Vec::new());
-        for (path, entry) in repo
-            .list(target, &[])?
-            .into_iter()
-            .filter(|(path, _)| sees(path))
-        {
-            let content = repo.content(&entry)?;
-            if role == Role::Implementer && is_code(&path) && holds_tests(&content) {
-                exposed.push(path.clone());
-            }
-            given.insert(path, sha256_hex(&content));
-        }
-        let not_blind = (!exposed.is_empty()).then(|| {
+        Some(turn) => turn,
+        None => return Err(fault("no packet is waiting for a reply", next)),
+    };
+    if turn.spec_sha256 != state.spec.pin.sha256 {
+        state.close_turn()?;
+        return Ok(StepResult::refused(
             format!(
-                "the implementer is not blind to the tests inside {}",
-                name_some(&exposed)
-            )
-        });
-        let request = if role == Role::Refiner {
-            options.request.as_str()
-        } else {
-            ""
-        };
-        let prompt = self.writer_prompt(role, &given.keys().collect::<Vec<_>>(), request)?;
-        Ok(Ok((
-            turn(
-                prompt,
-                Vec::from_iter(not_blind),
-                Vec::from_iter(given),
-                None,
+                "the spec was edited while the {} worked, so its reply is void",
+                role.name()
             ),
-            Sandbox::for_writing(repo, target, sees)?,
-        )))
+            next,
+        ));
     }
+    let mut result = match &turn.examined {
+        Some(examined) => verify::conclude(state, examined, reply, agent, options)?,
+        None => writing::take_work(state, &turn, reply, options)?,
+    };
+    result.message.extend(
+        turn.packet
+            .warnings
+            .iter()
+            .map(|warning| format!("\nwarning: {warning}")),
+    );
+    state.sync()?;
+    Ok(result)
+}
 
-    fn open_turn(&mut self, mut turn: Turn, sandbox: Sandbox) -> Result<Packet> {
-        self.close_turn()?;
-        turn.packet.folder = sandbox.keep();
-        let packet = turn.packet.clone();
-        self.note.turn = Some(turn);
-        self.save_note()?;
-        Ok(packet)
+fn prepare(
+    state: &mut SpecState,
+    role: Role,
+    options: &Options,
+) -> Result<Result<(Turn, Sandbox), StepResult>> {
+    if role != Role::Refiner && options.audit.is_none() {
+        if let Some(refusal) = stage::refusal_if_unapproved(state)? {
+            return Ok(Err(refusal));
+        }
+        state.note.command = options.command.clone().or(state.note.command.take());
     }
+    if matches!(role, Role::TestWriter | Role::Implementer) {
+        span::begin(state)?;
+    }
+    match role {
+        Role::Verifier => verifier_turn(state, options),
+        _ => writer_turn(state, role, options).map(Ok),
+    }
+}
 
-    pub(super) fn close_turn(&mut self) -> Result<()> {
-        let Some(turn) = self.note.turn.take() else {
-            return Ok(());
-        };
-        self.save_note()?;
-        Checkout::discard(&turn.packet.folder)
+fn verifier_turn(
+    state: &SpecState,
+    options: &Options,
+) -> Result<Result<(Turn, Sandbox), StepResult>> {
+    let (examined, prompt) = match examine::examine(state, options)? {
+        Ok(shown) => shown,
+        Err(refusal) => return Ok(Err(refusal)),
+    };
+    let mut turn = new_turn(state, Role::Verifier, prompt);
+    if state.tests.is_none() && examined.audit.is_none() {
+        let warning = "no test was seen to fail without this code";
+        turn.packet.warnings.push(warning.to_owned());
     }
+    turn.examined = Some(examined);
+    let (repo, target) = (state.subject.repo, &state.subject.change.target);
+    let sandbox = Sandbox::for_reading(repo, target, |path| {
+        Role::Verifier.sees(&state.role_scope(), path)
+    })?;
+    Ok(Ok((turn, sandbox)))
+}
+
+fn writer_turn(state: &SpecState, role: Role, options: &Options) -> Result<(Turn, Sandbox)> {
+    let (repo, target) = (state.subject.repo, &state.subject.change.target);
+    let (mut given, mut with_tests) = (BTreeMap::new(), Vec::new());
+    for (path, entry) in repo.list(target, &[])? {
+        if !role.sees(&state.role_scope(), &path) {
+            continue;
+        }
+        let content = repo.content(&entry)?;
+        if role == Role::Implementer && is_code(&path) && holds_tests(&content) {
+            with_tests.push(path.clone());
+        }
+        given.insert(path, sha256_hex(&content));
+    }
+    let request = match role {
+        Role::Refiner => options.request.as_str(),
+        _ => "",
+    };
+    let prompt = prompt::for_writer(state, role, &given.keys().collect::<Vec<_>>(), request)?;
+    let mut turn = new_turn(state, role, prompt);
+    turn.given = Vec::from_iter(given);
+    if !with_tests.is_empty() {
+        let files = name_some(&with_tests);
+        turn.packet.warnings.push(format!(
+            "the implementer is not blind to the tests inside {files}"
+        ));
+    }
+    let sandbox = Sandbox::for_writing(repo, target, |path| role.sees(&state.role_scope(), path))?;
+    Ok((turn, sandbox))
+}
+
+fn new_turn(state: &SpecState, role: Role, prompt: String) -> Turn {
+    Turn {
+        packet: Packet {
+            role,
+            prompt,
+            folder: PathBuf::new(),
+            warnings: Vec::new(),
+        },
+        spec_sha256: state.spec.pin.sha256.clone(),
+        given: Vec::new(),
+        examined: None,
+    }
+}
+
+fn open_turn(state: &mut SpecState, mut turn: Turn, sandbox: Sandbox) -> Result<Packet> {
+    state.close_turn()?;
+    turn.packet.folder = sandbox.keep();
+    let packet = turn.packet.clone();
+    state.note.turn = Some(turn);
+    state.save_note()?;
+    Ok(packet)
 }

@@ -14,13 +14,13 @@ pub use section::Section;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum SpecKind {
     Technical,
     Functional,
     Business,
 }
 
-impl Kind {
+impl SpecKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Technical => "technical",
@@ -125,13 +125,13 @@ impl Document {
         self.sections.get(&section).map_or(&[], |body| &body.blocks)
     }
 
-    pub fn kind(&self) -> Option<Kind> {
+    pub fn kind(&self) -> Option<SpecKind> {
         let said = fold(&self.blocks(Section::Kind).first()?.text);
         said.split(|c: char| !c.is_alphabetic())
             .find_map(|word| match word {
-                "technical" | "tecnica" | "tecnico" => Some(Kind::Technical),
-                "functional" | "funcional" => Some(Kind::Functional),
-                "business" | "negocio" | "negocios" => Some(Kind::Business),
+                "technical" | "tecnica" | "tecnico" => Some(SpecKind::Technical),
+                "functional" | "funcional" => Some(SpecKind::Functional),
+                "business" | "negocio" | "negocios" => Some(SpecKind::Business),
                 _ => None,
             })
     }

@@ -48,7 +48,7 @@ fn headings_may_be_spanish_in_any_case_or_level() {
     );
     assert_eq!(
         (document.kind(), document.phase()),
-        (Some(Kind::Technical), Some("2"))
+        (Some(SpecKind::Technical), Some("2"))
     );
 }
 

@@ -4,36 +4,39 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::approvals;
+use super::changed::approvals;
 use crate::evidence::edge::{Edge, digest};
 use crate::evidence::{Stored, Subject};
 use crate::git::{FileChange, ObjectId, RepoPath};
 use crate::policy::review::Require;
 use crate::report::{Finding, Gate, GateOutcome};
-use crate::workflow::binding::{Seen, finding_at};
+use crate::workflow::Workflow;
+use crate::workflow::binding::{RecordedContent, finding_at};
+use crate::workflow::command::TestCommand;
 use crate::workflow::layout::{alters_code, source_changes};
 use crate::workflow::reproduce::green_records;
 use crate::workflow::spec::document::{Document, content_hash};
 use crate::workflow::spec::file::text_of;
+use crate::workflow::spec::local::SpecNote;
 use crate::workflow::spec::records::{Approval, Verification};
-use crate::workflow::spec::work::Note;
-use crate::workflow::start::{Workflow, files_since};
-use crate::workflow::trial::TestCommand;
+use crate::workflow::start::files_since;
 
 const RULE: &str = "unmet-criterion";
 
-struct Judge<'a> {
+struct SpecEvidence<'a> {
     subject: &'a Subject<'a>,
     approvals: Vec<Stored<Approval>>,
     /// What each spec's last verification saw, if it passed.
     verified: Vec<Edge>,
     /// What reproduced fixes saw.
     fixed: Vec<Edge>,
+    /// The part of that which can meet a demand of the policy.
+    fixed_with_a_test: Vec<Edge>,
 }
 
 pub fn check(subject: &Subject) -> Result<GateOutcome> {
     let added = subject.added::<Verification>();
-    let mut specs = Workflow::Spec.in_force(subject, |note: &Note| note.open)?;
+    let mut specs = Workflow::Spec.in_force(subject, |note: &SpecNote| note.open)?;
     let latest: BTreeMap<_, _> = added
         .iter()
         .map(|stored| (stored.record.spec.name.clone(), &stored.record))
@@ -44,21 +47,26 @@ pub fn check(subject: &Subject) -> Result<GateOutcome> {
     if specs.is_empty() && subject.policy.workflow.require_spec.is_empty() {
         return Ok(GateOutcome::not_run("nothing was started"));
     }
-    let fixed = green_records(subject)
-        .into_iter()
-        .flat_map(|record| [record.fix, record.tests].concat())
-        .collect();
-    let mut judge = Judge {
+    let (mut fixed, mut fixed_with_a_test) = (Vec::new(), Vec::new());
+    for record in green_records(subject) {
+        let edges = [record.fix.as_slice(), &record.tests].concat();
+        if record.has_own_test() {
+            fixed_with_a_test.extend(edges.clone());
+        }
+        fixed.extend(edges);
+    }
+    let mut evidence = SpecEvidence {
         subject,
         approvals: approvals(subject)?,
         verified: Vec::new(),
         fixed,
+        fixed_with_a_test,
     };
     let mut findings = Vec::new();
     for verification in latest.values() {
-        let objections = judge.objections(verification)?;
+        let objections = evidence.objections(verification)?;
         if objections.is_empty() {
-            judge.verified.extend(verification.files.iter().cloned());
+            evidence.verified.extend(verification.files.iter().cloned());
         }
         // Where all of the work is in the base, a commit of records and specs claims nothing.
         let mut is_at_stake = false;
@@ -72,9 +80,9 @@ pub fn check(subject: &Subject) -> Result<GateOutcome> {
     }
     if findings.is_empty() {
         for (name, start) in &specs {
-            findings.extend(judge.coverage(name, start.as_ref(), latest.get(name).copied())?);
+            findings.extend(evidence.coverage(name, start.as_ref(), latest.get(name).copied())?);
         }
-        let mut demanded = judge.demanded()?;
+        let mut demanded = evidence.demanded()?;
         demanded.retain(|new| {
             findings
                 .iter()
@@ -89,7 +97,7 @@ pub fn check(subject: &Subject) -> Result<GateOutcome> {
     Ok(findings.into())
 }
 
-impl Judge<'_> {
+impl SpecEvidence<'_> {
     /// Why a verification does not pass, recomputed from the spec in the target.
     fn objections(&self, verification: &Verification) -> Result<Vec<Finding>> {
         let (subject, pin) = (self.subject, &verification.spec);
@@ -182,7 +190,7 @@ impl Judge<'_> {
         verification: Option<&Verification>,
     ) -> Result<Vec<Finding>> {
         let subject = self.subject;
-        let seen = Seen::new(subject, self.verified.iter().chain(&self.fixed));
+        let seen = RecordedContent::new(subject, self.verified.iter().chain(&self.fixed));
         let mut findings = Vec::new();
         let stale = format!("this is not the content that was verified against spec `{name}`");
         let again =
@@ -227,8 +235,8 @@ impl Judge<'_> {
         let mut files = self.without_specs(subject.files_to_review()?);
         files.retain(|file| policy.require_spec.matches(&file.path));
         let (by_spec, by_either) = (
-            Seen::new(subject, &self.verified),
-            Seen::new(subject, self.verified.iter().chain(&self.fixed)),
+            RecordedContent::new(subject, &self.verified),
+            RecordedContent::new(subject, self.verified.iter().chain(&self.fixed_with_a_test)),
         );
         let mut findings = Vec::new();
         for file in source_changes(subject, &files)? {

@@ -1,21 +1,35 @@
-//! What a workflow keeps with the work tree, and never commits.
+//! The two workflows, and the notes that each keeps with the work tree and never commits.
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use serde::Serialize;
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-use super::start::Workflow;
 use crate::error::Advise;
 use crate::files::{check_name, read_if_present, remove_if_present, write_atomic};
 use crate::git::Repo;
 
 const MAX_NOTE_BYTES: u64 = 256 << 20;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Workflow {
+    Reproduce,
+    Spec,
+}
+
 impl Workflow {
+    pub(super) fn command(self) -> &'static str {
+        match self {
+            Self::Reproduce => "reproduce",
+            Self::Spec => "spec",
+        }
+    }
+
     /// This work tree's notes, by name. It starts no process.
     pub fn notes<T: DeserializeOwned>(self, repo: &Repo) -> Result<BTreeMap<String, T>> {
         let folder = self.folder(repo);

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::layout::is_code;
-use super::output::{self, Reach};
+use super::output::{self, Reached};
 use crate::files::{read_input, safe_join};
 use crate::git::{Repo, RepoPath};
 use crate::process::{Ending, Job, NotStarted};
@@ -38,17 +38,17 @@ pub struct Invocation {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Sign {
+pub enum CommandOutcome {
     Passed,
     Failed(i32),
     /// It failed before any test ran, because the tests cannot compile, import or call something.
     NotLoaded(i32),
     /// The run shows nothing, for this reason.
-    Void(String),
+    Inconclusive(String),
 }
 
-pub struct Trial {
-    pub sign: Sign,
+pub struct CommandRun {
+    pub outcome: CommandOutcome,
     /// The end of what it printed.
     pub tail: String,
 }
@@ -98,7 +98,7 @@ impl TestCommand {
             .any(|word| self.folder.to_path_buf().join(word) == path.to_path_buf())
     }
 
-    pub fn run(&self, top: &Path, timeout_seconds: u64) -> Result<Trial> {
+    pub fn run(&self, top: &Path, timeout_seconds: u64) -> Result<CommandRun> {
         let folder = if self.folder.as_bytes().is_empty() {
             top.to_owned()
         } else {
@@ -117,15 +117,15 @@ impl TestCommand {
         let go_flags = format!("{} -count=1", std::env::var("GOFLAGS").unwrap_or_default());
         let finished = match job.env("GOFLAGS", go_flags.trim()).run() {
             Err(error) if error.is::<NotStarted>() => {
-                return Ok(Trial {
-                    sign: Sign::Void(format!("{error:#}")),
+                return Ok(CommandRun {
+                    outcome: CommandOutcome::Inconclusive(format!("{error:#}")),
                     tail: String::new(),
                 });
             }
             finished => finished?,
         };
         let printed = format!("{}\n{}", finished.stdout.text(), finished.stderr.text());
-        let sign = match (
+        let outcome = match (
             self.script()
                 .map(|script| (script, folder.join(script).exists())),
             finished.ending,
@@ -133,25 +133,25 @@ impl TestCommand {
             (Some((script, false)), _)
                 if !finished.succeeded() && says_missing(&printed, script) =>
             {
-                Sign::Void(format!("{script} does not exist"))
+                CommandOutcome::Inconclusive(format!("{script} does not exist"))
             }
             // The script started, so what is missing is something that it calls.
             (Some((script, true)), Ending::Exited(NOT_FOUND))
                 if script.ends_with("sh") && !says_missing(&printed, "env:") =>
             {
-                Sign::NotLoaded(NOT_FOUND)
+                CommandOutcome::NotLoaded(NOT_FOUND)
             }
             // pytest says by its status alone that it broke, was misused or collected nothing.
             (_, Ending::Exited(3..=5))
                 if self.words.iter().any(|word| word.ends_with("pytest"))
                     && !printed.contains("during collection") =>
             {
-                Sign::Void("the runner collected no test".to_owned())
+                CommandOutcome::Inconclusive("the runner collected no test".to_owned())
             }
-            (_, ending) => sign(ending, output::reach(&printed), timeout_seconds),
+            (_, ending) => outcome(ending, output::reach(&printed), timeout_seconds),
         };
-        Ok(Trial {
-            sign,
+        Ok(CommandRun {
+            outcome,
             tail: mask_secrets(&finished.tail(TAIL_LINES)),
         })
     }
@@ -213,29 +213,39 @@ fn file_name_if_absolute(word: &str) -> &str {
     }
 }
 
-fn sign(ending: Ending, reach: Reach, timeout_seconds: u64) -> Sign {
+fn outcome(ending: Ending, reach: Reached, timeout_seconds: u64) -> CommandOutcome {
     /// SIGHUP, SIGINT, SIGKILL and SIGTERM come from outside; any other signal is the program's own crash.
     const STOPPED: [i32; 4] = [1, 2, 9, 15];
     let code = match ending {
         Ending::TimedOut => {
-            return Sign::Void(format!("the command timed out after {timeout_seconds} s"));
+            return CommandOutcome::Inconclusive(format!(
+                "the command timed out after {timeout_seconds} s"
+            ));
         }
         Ending::Signalled(signal) if STOPPED.contains(&signal) => {
-            return Sign::Void(format!("the command was stopped by signal {signal}"));
+            return CommandOutcome::Inconclusive(format!(
+                "the command was stopped by signal {signal}"
+            ));
         }
         Ending::Signalled(signal) => 128 + signal,
         Ending::Exited(code) => code,
     };
     match (code, reach) {
-        (124, _) => Sign::Void("the command timed out (exit status 124)".to_owned()),
-        (126 | NOT_FOUND, _) => Sign::Void(format!(
+        (124, _) => {
+            CommandOutcome::Inconclusive("the command timed out (exit status 124)".to_owned())
+        }
+        (126 | NOT_FOUND, _) => CommandOutcome::Inconclusive(format!(
             "a command was not found or cannot be run (exit status {code})"
         )),
-        (_, Reach::NoneFound) => Sign::Void("the runner collected no test".to_owned()),
-        (0, _) => Sign::Passed,
-        (_, Reach::NoRunner) => Sign::Void("the test runner or its project is missing".to_owned()),
-        (_, Reach::NotLoaded) => Sign::NotLoaded(code),
-        (_, Reach::Ran) => Sign::Failed(code),
+        (_, Reached::NoneFound) => {
+            CommandOutcome::Inconclusive("the runner collected no test".to_owned())
+        }
+        (0, _) => CommandOutcome::Passed,
+        (_, Reached::NoRunner) => {
+            CommandOutcome::Inconclusive("the test runner or its project is missing".to_owned())
+        }
+        (_, Reached::NotLoaded) => CommandOutcome::NotLoaded(code),
+        (_, Reached::Ran) => CommandOutcome::Failed(code),
     }
 }
 

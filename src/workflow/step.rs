@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 #[derive(Debug, Default, Serialize)]
-pub struct Ruling {
+pub struct StepResult {
     #[serde(skip)]
     pub passed: bool,
     pub message: String,
@@ -18,7 +18,7 @@ pub struct Ruling {
     pub details: serde_json::Map<String, serde_json::Value>,
 }
 
-impl Ruling {
+impl StepResult {
     pub fn passed(message: impl Into<String>) -> Self {
         Self {
             passed: true,

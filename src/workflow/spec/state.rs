@@ -1,51 +1,23 @@
 //! One spec in one work tree: its records, and what stays on this machine.
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::file::{self, Spec};
 use super::gate::approvals;
+use super::local::SpecNote;
 use super::records::{Approval, FailingTests, Verification};
 use super::reply::VerifierReply;
-use super::role::Role;
-use super::stage::Stage;
-use super::turn::Turn;
-use crate::error::fault;
+use super::role::{Role, RoleScope};
 use crate::evidence::{Stored, Subject};
-use crate::git::{ObjectId, RepoPath};
-use crate::workflow::names::only_name;
-use crate::workflow::start::Workflow;
-use crate::workflow::trial::TestCommand;
+use crate::git::RepoPath;
+use crate::git::checkout::Checkout;
+use crate::workflow::Workflow;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Note {
-    /// Work on the spec has begun and is not verified, so it binds changes here.
-    pub open: bool,
-    /// HEAD when that work began.
-    pub began: Option<Began>,
-    pub command: Option<TestCommand>,
-    /// The version of the spec for which a writing role last finished.
-    pub finished: Option<(Role, String)>,
-    /// What the gate itself wrote to the work tree, and so may replace: path and SHA-256.
-    pub written: Vec<(RepoPath, String)>,
-    /// Why a role found the spec wrong.
-    pub flag: Option<String>,
-    pub turn: Option<Turn>,
-    /// The verifier's last reply in full. It may quote source, so no record holds it.
-    pub report: Option<VerifierReply>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Began {
-    pub at: Option<ObjectId>,
-}
-
-pub struct Work<'a> {
+pub struct SpecState<'a> {
     /// The work tree against HEAD.
     pub subject: Subject<'a>,
     pub spec: Spec,
-    pub(super) note: Note,
+    pub(super) note: SpecNote,
     /// The latest, whichever version it pins.
     pub(super) approval: Option<Approval>,
     /// These two are for the spec as it now reads.
@@ -54,14 +26,14 @@ pub struct Work<'a> {
 }
 
 /// The work tree's records, read once for all specs.
-pub(super) struct Records {
+struct Records {
     approvals: Vec<Stored<Approval>>,
     tests: Vec<Stored<FailingTests>>,
     verifications: Vec<Stored<Verification>>,
 }
 
 impl Records {
-    pub fn read(subject: &Subject) -> Result<Self> {
+    fn read(subject: &Subject) -> Result<Self> {
         Ok(Self {
             approvals: approvals(subject)?,
             tests: subject.all()?,
@@ -69,9 +41,9 @@ impl Records {
         })
     }
 
-    pub fn work<'a>(&self, subject: Subject<'a>, path: &RepoPath) -> Result<Work<'a>> {
+    fn state_of<'a>(&self, subject: Subject<'a>, path: &RepoPath) -> Result<SpecState<'a>> {
         let spec = Spec::read(subject.repo, path)?;
-        Ok(Work {
+        Ok(SpecState {
             note: Workflow::Spec
                 .note(subject.repo, &spec.pin.name)?
                 .unwrap_or_default(),
@@ -98,9 +70,9 @@ impl Records {
     }
 }
 
-impl<'a> Work<'a> {
+impl<'a> SpecState<'a> {
     pub fn at(subject: Subject<'a>, path: &RepoPath) -> Result<Self> {
-        Records::read(&subject)?.work(subject, path)
+        Records::read(&subject)?.state_of(subject, path)
     }
 
     /// Every spec.
@@ -108,48 +80,8 @@ impl<'a> Work<'a> {
         let records = Records::read(subject)?;
         file::all(subject)?
             .iter()
-            .map(|path| records.work(subject.with_change(subject.change.clone())?, path))
+            .map(|path| records.state_of(subject.with_change(subject.change.clone())?, path))
             .collect()
-    }
-
-    /// The spec that was named; or else the only one in progress, the only unfinished one, or the only one.
-    pub fn find(subject: Subject<'a>, typed: Option<&str>) -> Result<Self> {
-        let name = match typed {
-            Some(typed) => typed.to_owned(),
-            None => Self::implied(&subject)?,
-        };
-        let path = file::locate(&subject, &name)?;
-        if !file::exists(subject.repo, &path)? {
-            return Err(file::unknown(&subject, &name)?);
-        }
-        Self::at(subject, &path)
-    }
-
-    fn implied(subject: &Subject<'a>) -> Result<String> {
-        let rank = |work: &Self| {
-            anyhow::Ok((
-                work.note.turn.is_some(),
-                work.note.open,
-                work.stage()? != Stage::Verified,
-            ))
-        };
-        let ranked = Self::all(subject)?
-            .into_iter()
-            .map(|work| Ok((rank(&work)?, work.spec.pin.name)))
-            .collect::<Result<Vec<_>>>()?;
-        let best = ranked.iter().map(|(rank, _)| *rank).max();
-        let names = ranked
-            .into_iter()
-            .filter(|(rank, _)| Some(*rank) == best)
-            .map(|(_, name)| name)
-            .collect();
-        only_name(
-            names,
-            fault(
-                "there is no spec",
-                "start one with `crucible-gate spec new NAME`",
-            ),
-        )
     }
 
     /// Saves the note, and reads the work tree afresh.
@@ -170,15 +102,38 @@ impl<'a> Work<'a> {
         &self.spec.pin.name
     }
 
+    pub(super) fn role_scope(&self) -> RoleScope<'_> {
+        RoleScope {
+            policy: &self.subject.policy,
+            spec: &self.spec.pin.path,
+        }
+    }
+
+    /// The role whose reply is awaited.
+    pub fn awaited(&self) -> Option<Role> {
+        let turn = self.note.turn.as_ref()?;
+        if turn.spec_sha256 != self.spec.pin.sha256 {
+            return None;
+        }
+        Some(turn.packet.role)
+    }
+
+    /// Forgets the open packet, and removes its folder.
+    pub(super) fn close_turn(&mut self) -> Result<()> {
+        let Some(turn) = self.note.turn.take() else {
+            return Ok(());
+        };
+        self.save_note()?;
+        Checkout::discard(&turn.packet.folder)
+    }
+
     pub fn flag(&self) -> Option<&str> {
         self.note.flag.as_deref()
     }
 
     pub fn report(&self) -> Option<&VerifierReply> {
-        self.note
-            .report
-            .as_ref()
-            .filter(|_| self.verification.is_some())
+        self.verification.as_ref()?;
+        self.note.report.as_ref()
     }
 
     pub(super) fn is_approved(&self) -> bool {
