@@ -98,6 +98,7 @@ fn pushed(repo: &Repo, args: &Args) -> Result<Request> {
             remote,
             default_branch: None,
             on_server,
+            is_protected: false,
             updates,
         }));
     }

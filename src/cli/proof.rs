@@ -57,7 +57,11 @@ fn verify(args: &VerifyArgs, progress: proof::Progress) -> Result<Verification> 
     }
     let repo = Repo::discover()?;
     let request = match args.scope.request()? {
-        None => ci::request(&repo)?,
+        None => match ci::event(&repo)? {
+            Some(ci::Event::Names(request)) => Some(request),
+            Some(ci::Event::NamesNothing(error)) => return Err(error),
+            None => None,
+        },
         given => given,
     };
     match request.filter(|_| args.files.is_empty()) {
@@ -79,7 +83,7 @@ fn verify_changes(
         ));
     }
     let mut all = Vec::new();
-    for change in repo.changes(request)? {
+    for change in gate::select(repo, Some(request))?.changes {
         let subject = gate::subject(repo, change)?;
         let mut assessments = proof::verify_change(&subject)?;
         if args.rerun {
@@ -110,7 +114,10 @@ fn verify_here(repo: &Repo, args: &VerifyArgs, progress: proof::Progress) -> Res
         // On a branch, HEAD's policy is the change's own.
         let mut change = repo.unpushed_change()?;
         if repo.upstream(None)?.is_none() {
-            change.scope.policy_commit = repo.usual_branch_tip()?.or(repo.head().cloned());
+            change.scope.policy_commit = repo
+                .usual_branch()?
+                .map(|branch| branch.tip)
+                .or(repo.head().cloned());
         }
         let base = InForce::for_change(repo, &change, false)?;
         proof::rerun(

@@ -20,7 +20,7 @@ pub use record::{
 };
 pub use store::{History, is_record, on_disk, read, remove, restore, save};
 pub use subject::Subject;
-pub use waiver::{Waiver, is_waivable};
+pub use waiver::{WaivedFinding, Waiver, is_waivable};
 
 /// The kinds of record that belong to no one gate.
 pub const RECORDS: &[Kind] = &[Kind::of::<Waiver>(), Kind::of::<Note>()];

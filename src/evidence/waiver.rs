@@ -4,15 +4,15 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::person::Confirmed;
-use super::{Record, Signers, Stored, Subject, has_record_path};
-use crate::git::{FileChange, RepoPath, Snapshot, Walk};
+use super::{Record, Signers, Stored, Subject, folder_of, has_record_path};
+use crate::git::{FileChange, ObjectId, RepoPath, Snapshot, Walk};
 use crate::policy::{Policy, Waivers};
 use crate::report::{Finding, Gate};
 use crate::text::{count, mask_secrets};
 
 const MAX_REASON_BYTES: usize = 2_000;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Waiver {
     pub reason: String,
     pub by: String,
@@ -23,7 +23,7 @@ pub struct Waiver {
     pub change: Vec<FileChange>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WaivedFinding {
     pub fingerprint: String,
     pub rule: String,
@@ -56,6 +56,13 @@ impl Waiver {
         self.findings
             .iter()
             .any(|finding| finding.fingerprint == fingerprint)
+    }
+}
+
+impl Stored<Waiver> {
+    /// A signature can be wrapped anew, which gives the same waiver another file name.
+    fn is_copy_of(&self, other: &Self) -> bool {
+        self.created == other.created && self.record == other.record
     }
 }
 
@@ -108,12 +115,28 @@ impl Subject<'_> {
     /// The waivers that count: the change's own, confirmed and signed as the policy demands. One for a whole
     /// change counts only if this change, or one of its commits, is exactly that.
     ///
-    /// A waiver in the base has done its work, so it cannot cover the same shortcut a second time.
+    /// A waiver that the base has ever had is not the change's own, so it cannot be committed again to cover the
+    /// same shortcut a second time.
     pub fn waivers(&self) -> Result<Vec<Stored<Waiver>>> {
-        let mut counting = Vec::new();
-        for stored in self.added::<Waiver>().into_iter().chain(self.pruned()?) {
+        let mut own = self.added::<Waiver>();
+        own.extend(self.pruned()?);
+        if own.is_empty() {
+            return Ok(own);
+        }
+        let past = self.past_waivers()?;
+        let mut counting: Vec<Stored<Waiver>> = Vec::new();
+        for stored in own {
             let waiver = &stored.record;
-            if waiver.confirmed.is_allowed_by(&self.policy)
+            if past
+                .iter()
+                .chain(&counting)
+                .any(|other| other.is_copy_of(&stored))
+            {
+                tracing::debug!(
+                    "the waiver {} does not count: it has been committed before",
+                    stored.path
+                );
+            } else if waiver.confirmed.is_allowed_by(&self.policy)
                 && (waiver.change.is_empty()
                     || waiver.change == self.files
                     || self.came_with_its_change(&stored)?)
@@ -122,6 +145,50 @@ impl Subject<'_> {
             }
         }
         Ok(counting)
+    }
+
+    /// The waivers that stand in the base, and that the change keeps.
+    pub fn inherited_waivers(&self) -> Result<Vec<Stored<Waiver>>> {
+        let (base, folder) = (&self.change.base, folder_of(Waiver::KIND));
+        if !self.repo.has_folder(base, &folder)? {
+            return Ok(Vec::new());
+        }
+        let mut files = self.repo.list(base, &[folder])?;
+        files.retain(|(path, _)| self.change.file(path).is_none());
+        let mut waivers = self.load_records::<Waiver>(files)?;
+        waivers.retain(|stored| stored.record.confirmed.is_allowed_by(&self.policy));
+        waivers.dedup_by(|a, b| a.is_copy_of(b));
+        Ok(waivers)
+    }
+
+    /// Whether the base has changed a file in or after the commit that first brought a waiver.
+    pub fn has_changed_since(&self, waiver: &Stored<Waiver>, path: &RepoPath) -> Result<bool> {
+        let copies = self
+            .past_waivers()?
+            .into_iter()
+            .filter(|past| past.is_copy_of(waiver));
+        let names: Vec<RepoPath> = copies.map(|copy| copy.path).collect();
+        match &self.history_of_the_base()? {
+            Some(tip) if !names.is_empty() => self.repo.has_changed_since(tip, &names, path),
+            _ => Ok(true),
+        }
+    }
+
+    fn past_waivers(&self) -> Result<Vec<Stored<Waiver>>> {
+        match self.history_of_the_base()? {
+            Some(tip) => {
+                self.load_records(self.repo.files_ever_in(&tip, &folder_of(Waiver::KIND))?)
+            }
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// The commit whose history is the base's. While a merge is being committed, that takes both its sides.
+    fn history_of_the_base(&self) -> Result<Option<ObjectId>> {
+        match &self.change.merge {
+            Some(merge) => self.repo.commit_in_scratch(merge).map(Some),
+            None => Ok(self.change.scope.base_commit.clone()),
+        }
     }
 
     /// The steps from old content to new that a person let through with `waive --change`.

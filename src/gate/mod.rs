@@ -23,7 +23,7 @@ pub use waivable::{Wanted, to_waive};
 use crate::evidence::Subject;
 use crate::git::{Change, Repo, RepoPath, Request, ScopeKind};
 use crate::policy::Origin;
-use crate::report::{Compared, Gate, GateOutcome, Report};
+use crate::report::{Compared, Gate, GateOutcome, Report, Status};
 use crate::workflow::{reproduce, spec};
 use crate::{proof, relay, review};
 
@@ -55,6 +55,9 @@ impl Narrowing {
 /// A change with its policy and its records.
 pub fn subject(repo: &Repo, change: Change) -> Result<Subject<'_>> {
     let mut subject = Subject::load(repo, change)?;
+    let scope = &subject.change.scope;
+    tracing::debug!("judging {}, which is `{}`", scope.description, scope.flags);
+    tracing::debug!("the policy is {}", subject.policy_origin);
     subject.adopting_files = adoption::adopting_files(&subject)?;
     Ok(subject)
 }
@@ -66,10 +69,20 @@ pub fn check(repo: &Repo, request: Option<&Request>, narrowing: &Narrowing) -> R
         let report = subject(repo, change).and_then(|subject| judge(&subject, narrowing));
         report.unwrap_or_else(|error| Report::undecided(scope, &error))
     };
-    match select(repo, request) {
-        Ok(changes) => Report::of_refs(changes.into_iter().map(judge_change).collect()),
-        Err(error) => Report::undecided(Compared::default(), &error),
+    let selected = match select(repo, request) {
+        Ok(selected) => selected,
+        Err(error) => return Report::undecided(Compared::default(), &error),
+    };
+    let mut report = Report::joined(selected.changes.into_iter().map(judge_change).collect());
+    // What the whole has refused is not said twice.
+    if report.status == Status::Pass
+        && let Some(latest) = selected.latest.map(judge_change)
+        && latest.status != Status::Pass
+    {
+        report = Report::joined(vec![report, latest]);
     }
+    report.scope.notes.extend(selected.not_judged);
+    report
 }
 
 /// Runs every gate. Each sees the whole change, so that a move is a move whatever paths were named.
@@ -138,10 +151,14 @@ fn compared(change: &Change) -> Compared {
     } else {
         "worktree"
     };
+    let mut notes = scope.notes.clone();
+    if change.files.is_empty() {
+        notes.push("no file differs, so nothing was judged".to_owned());
+    }
     Compared {
         kind: Some(scope.kind),
         description: scope.description.clone(),
-        base: scope.base_commit.as_ref().map(ToString::to_string),
+        base: scope.bases.first().map(ToString::to_string),
         target: Some(
             scope
                 .target_commit
@@ -149,6 +166,7 @@ fn compared(change: &Change) -> Compared {
                 .map_or(uncommitted.to_owned(), ToString::to_string),
         ),
         files: change.files.len(),
+        notes,
         ..Compared::default()
     }
 }
@@ -186,7 +204,7 @@ fn with_policy(scope: Compared, origin: &Origin) -> Compared {
     };
     Compared {
         policy: Some(policy.to_owned()),
-        notes: note.map(str::to_owned).into_iter().collect(),
+        notes: [scope.notes, note.map(str::to_owned).into_iter().collect()].concat(),
         ..scope
     }
 }

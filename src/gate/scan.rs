@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::{Context, Result};
 
 use crate::evidence::Subject;
-use crate::git::{self, Entry, FileChange, Merge, Mode};
+use crate::git::{self, Entry, FileChange, Merge, Mode, RepoPath};
 use crate::report::{Finding, GateOutcome, Skipped};
 use crate::scan::{self, Side};
 
@@ -13,34 +13,7 @@ use crate::scan::{self, Side};
 const MAX_SETTINGS_BYTES: u64 = 1 << 20;
 
 pub fn check(subject: &Subject) -> Result<GateOutcome> {
-    let mut outcome = match subject
-        .change
-        .merge
-        .as_ref()
-        .filter(|merge| !merge.conflicts.is_empty())
-    {
-        None => scan_against(subject, None)?,
-        Some(merge) => {
-            // Conflict markers do not parse, and what either side had already is not new.
-            let place = |finding: &Finding| {
-                (
-                    finding.rule,
-                    finding.path.clone(),
-                    finding.line,
-                    finding.column,
-                )
-            };
-            let against_theirs = scan_against(subject, Some((merge, git::Side::Theirs)))?;
-            let new_to_them: HashSet<_> = against_theirs.findings.iter().map(place).collect();
-            let mut outcome = scan_against(subject, Some((merge, git::Side::Ours)))?;
-            outcome
-                .findings
-                .retain(|finding| new_to_them.contains(&place(finding)));
-            outcome.errors.extend(against_theirs.errors);
-            outcome.errors.dedup();
-            outcome
-        }
-    };
+    let mut outcome = check_files(subject, &subject.files)?;
     outcome
         .skipped
         .extend(subject.files.iter().filter_map(not_a_file));
@@ -51,6 +24,32 @@ pub fn check(subject: &Subject) -> Result<GateOutcome> {
     Ok(outcome)
 }
 
+/// Scans these files as if they were the change.
+pub fn check_files(subject: &Subject, files: &[FileChange]) -> Result<GateOutcome> {
+    // Conflict markers do not parse, so the base is scanned once for each side. What any side had is not new.
+    let merges = subject.change.conflicted_merges();
+    let mut outcome = scan_against(subject, files, None)?;
+    for merge in merges {
+        let against_theirs = scan_against(subject, files, Some(merge))?;
+        let new_to_them: HashSet<_> = against_theirs.findings.iter().map(place).collect();
+        outcome
+            .findings
+            .retain(|finding| new_to_them.contains(&place(finding)));
+        outcome.errors.extend(against_theirs.errors);
+        outcome.errors.dedup();
+    }
+    Ok(outcome)
+}
+
+fn place(finding: &Finding) -> (&'static str, Option<RepoPath>, Option<usize>, Option<usize>) {
+    (
+        finding.rule,
+        finding.path.clone(),
+        finding.line,
+        finding.column,
+    )
+}
+
 fn not_a_file(file: &FileChange) -> Option<Skipped> {
     match file.new.as_ref()?.mode {
         Mode::Symlink => Some(Skipped::new(&file.path, "a symbolic link")),
@@ -59,10 +58,13 @@ fn not_a_file(file: &FileChange) -> Option<Skipped> {
     }
 }
 
-fn scan_against(subject: &Subject, conflicts: Option<(&Merge, git::Side)>) -> Result<GateOutcome> {
+fn scan_against(
+    subject: &Subject,
+    files: &[FileChange],
+    theirs_in: Option<&Merge>,
+) -> Result<GateOutcome> {
     let is_file = |entry: &Option<Entry>| entry.as_ref().is_some_and(|entry| entry.mode.is_file());
-    let files: Vec<&FileChange> = subject
-        .files
+    let files: Vec<&FileChange> = files
         .iter()
         .filter(|file| is_file(&file.old) || is_file(&file.new))
         .collect();
@@ -77,7 +79,7 @@ fn scan_against(subject: &Subject, conflicts: Option<(&Merge, git::Side)>) -> Re
         &Blobs {
             subject,
             files,
-            conflicts,
+            theirs_in,
         },
         &subject.policy,
         &|| (),
@@ -87,8 +89,8 @@ fn scan_against(subject: &Subject, conflicts: Option<(&Merge, git::Side)>) -> Re
 struct Blobs<'a> {
     subject: &'a Subject<'a>,
     files: Vec<&'a FileChange>,
-    /// The side for which the old content's conflicts are settled.
-    conflicts: Option<(&'a Merge, git::Side)>,
+    /// The one merge whose conflicts are settled for their side. All others are settled for ours.
+    theirs_in: Option<&'a Merge>,
 }
 
 impl Blobs<'_> {
@@ -111,11 +113,22 @@ impl scan::Source for Blobs<'_> {
     }
 
     fn read(&self, file: usize, side: Side) -> Result<Vec<u8>> {
-        let content = self.subject.repo.blob(&self.entry(file, side)?.id)?;
-        Ok(match self.conflicts {
-            Some((merge, kept)) if side == Side::Old => git::keep_side(merge, &content, kept),
-            _ => content,
-        })
+        let mut content = self.subject.repo.blob(&self.entry(file, side)?.id)?;
+        if side == Side::Old {
+            // The last merge's markers stand round those of the earlier ones.
+            for merge in self.subject.change.conflicted_merges().into_iter().rev() {
+                let is_theirs = self
+                    .theirs_in
+                    .is_some_and(|chosen| chosen.theirs == merge.theirs);
+                let kept = if is_theirs {
+                    git::Side::Theirs
+                } else {
+                    git::Side::Ours
+                };
+                content = git::keep_side(merge, &content, kept);
+            }
+        }
+        Ok(content)
     }
 
     fn read_base(&self, path: &str) -> Result<Option<Vec<u8>>> {

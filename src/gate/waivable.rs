@@ -33,11 +33,14 @@ pub fn to_waive<'a>(
         Err(missing) => missing,
     };
     // The user may have met the finding in a refused push, or in a file that is not staged yet.
-    for wider in [Request::WorkTree, Request::Unpushed]
-        .iter()
-        .filter(|_| request.is_none())
-    {
-        let subject = subject(repo, select_one(repo, Some(wider))?)?;
+    let mut wider = Vec::new();
+    if request.is_none() {
+        let unpushed = repo.unpushed()?;
+        wider.push(repo.worktree_change()?);
+        wider.extend(unpushed.changes.into_iter().chain(unpushed.latest));
+    }
+    for change in wider {
+        let subject = subject(repo, change)?;
         match named(&subject, fingerprints)? {
             Ok(findings) => return only_waivable(subject, findings),
             Err(fingerprint) => missing = fingerprint,

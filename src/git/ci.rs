@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::{ObjectId, Push, RefUpdate, Repo, Request};
+use super::{Change, ObjectId, Push, RefUpdate, Repo, Request, ScopeKind};
 use crate::error::{Advise, fault};
 use crate::files::read_limited;
 use crate::text::decode;
@@ -14,9 +14,22 @@ use crate::text::decode;
 const MAX_EVENT_BYTES: u64 = 32 << 20;
 const ADVICE: &str = "name the commits yourself: `crucible-gate check --range BASE..HEAD`";
 
+pub enum Event {
+    Names(Request),
+    /// The event is about no change. The error says so, for a job that has no work of its own either.
+    NamesNothing(anyhow::Error),
+}
+
 /// `None` outside CI.
-pub fn request(repo: &Repo) -> Result<Option<Request>> {
-    let is_on = |name| variable(name).is_some_and(|value| value == "true");
+pub fn event(repo: &Repo) -> Result<Option<Event>> {
+    if is_on("GITHUB_ACTIONS")
+        && let Some(name) = variable("GITHUB_EVENT_NAME")
+        // These run on the default branch, so its checkout says nothing about the change in question.
+        && matches!(name.as_str(), "issue_comment" | "workflow_run")
+    {
+        let error = fault(format!("a `{name}` event names no change"), ADVICE);
+        return Ok(Some(Event::NamesNothing(error)));
+    }
     let request = if is_on("GITHUB_ACTIONS") {
         github(repo).context("cannot tell what this GitHub Actions event changed")
     } else if is_on("GITLAB_CI") {
@@ -24,7 +37,44 @@ pub fn request(repo: &Repo) -> Result<Option<Request>> {
     } else {
         return Ok(None);
     };
-    request.map(Some).advise(ADVICE)
+    Ok(Some(Event::Names(request.advise(ADVICE)?)))
+}
+
+/// The commits that were made in this job, as by an agent that runs in it. `judged` are the event's changes.
+pub fn commits_of_the_job(repo: &Repo, judged: &[Change]) -> Result<Option<Change>> {
+    let checked_out = variable("GITHUB_SHA").or_else(|| variable("CI_COMMIT_SHA"));
+    let (Some(checked_out), Some(head)) = (checked_out, repo.head()) else {
+        return Ok(None);
+    };
+    if checked_out == head.as_str() {
+        return Ok(None);
+    }
+    let mut accepted = vec![ObjectId::parse(checked_out)?];
+    accepted.extend(
+        repo.branches("refs/remotes/")?
+            .into_iter()
+            .map(|branch| branch.tip),
+    );
+    for change in judged {
+        accepted.extend(change.scope.target_commit.clone());
+        accepted.extend(change.scope.bases.iter().cloned());
+    }
+    let bases = repo.bases_among(head, &accepted)?;
+    let policy = judged
+        .iter()
+        .find_map(|change| change.scope.policy_commit.clone());
+    let policy = policy.or(bases.first().cloned());
+    let description = "the commits made in this job".to_owned();
+    let change =
+        repo.committed_change(ScopeKind::Range, description, bases, head.clone(), policy)?;
+    if change.files.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(change))
+}
+
+fn is_on(name: &str) -> bool {
+    variable(name).is_some_and(|value| value == "true")
 }
 
 /// An environment variable that is set and not empty.
@@ -55,22 +105,54 @@ fn github(repo: &Repo) -> Result<Request> {
             &field("/merge_group/base_sha")?,
             &field("/merge_group/head_sha")?,
         ),
-        name if name.starts_with("pull_request") => range(
-            &field("/pull_request/base/sha")?,
-            &field("/pull_request/head/sha")?,
-        ),
+        name if name.starts_with("pull_request") => {
+            let named = ObjectId::parse(field("/pull_request/base/sha")?)?;
+            let head = ObjectId::parse(field("/pull_request/head/sha")?)?;
+            let branch = text("/pull_request/base/ref").or_else(|| variable("GITHUB_BASE_REF"));
+            range(
+                current_base(repo, named, branch, &head)?.as_str(),
+                head.as_str(),
+            )
+        }
         "push" => {
             let name = text("/ref").or_else(|| variable("GITHUB_REF"));
             // For an annotated tag, `after` is the tag object, which the checkout may lack.
             let new = text("/head_commit/id").map_or_else(|| field("/after"), Ok)?;
             push(repo, name, &field("/before")?, &new, default_branch)
         }
-        // These run on the default branch, so its checkout says nothing about the change in question.
-        name @ ("issue_comment" | "workflow_run") => {
-            Err(fault(format!("a `{name}` event names no change"), ADVICE))
-        }
         _ => since_default_branch(repo, default_branch, "HEAD"),
     }
+}
+
+/// GitHub's `base.sha` can be the base as it was when the pull request was opened. Once the author has merged a
+/// later one, other people's commits would count as theirs.
+fn current_base(
+    repo: &Repo,
+    named: ObjectId,
+    branch: Option<String>,
+    head: &ObjectId,
+) -> Result<ObjectId> {
+    let mut candidates: Vec<String> = branch
+        .iter()
+        .map(|name| format!("refs/remotes/origin/{name}"))
+        .collect();
+    // The job's checkout is GitHub's own merge of the head into the base.
+    if let Some(merge) = variable("GITHUB_SHA")
+        && repo.find_commit(&format!("{merge}^2"))?.as_ref() == Some(head)
+    {
+        candidates.push(format!("{merge}^1"));
+    }
+    for candidate in candidates {
+        // A base that has the head is from after the merge, and would leave nothing to judge.
+        if let Some(tip) = repo.find_commit(&candidate)?
+            && repo.is_ancestor(&named, &tip)?
+            && !repo.is_ancestor(head, &tip)?
+        {
+            tracing::debug!("the pull request's base is {candidate}; the event names {named}");
+            return Ok(tip);
+        }
+    }
+    Ok(named)
 }
 
 fn gitlab(repo: &Repo) -> Result<Request> {
@@ -151,6 +233,7 @@ fn push(
         remote: Some("origin".to_owned()),
         default_branch: Some(default_branch),
         on_server: false,
+        is_protected: is_on("GITHUB_REF_PROTECTED") || is_on("CI_COMMIT_REF_PROTECTED"),
         updates: vec![update],
     }))
 }

@@ -45,6 +45,42 @@ impl Repo {
         }
     }
 
+    /// A commit of a merge's tree, among the scratch objects. The same merge always gives the same id.
+    pub fn commit_in_scratch(&self, merge: &Merge) -> Result<ObjectId> {
+        let mut git = self.git_in_scratch([
+            "commit-tree",
+            "--no-gpg-sign",
+            "-m",
+            "Merge",
+            merge.tree.as_str(),
+        ])?;
+        git = git.args(["-p", merge.ours.as_str(), "-p", merge.theirs.as_str()]);
+        // Git's walks go by date, so the commit must not seem older than its parents.
+        let dates = self
+            .git([
+                "rev-list",
+                "--no-walk",
+                "--timestamp",
+                merge.ours.as_str(),
+                merge.theirs.as_str(),
+            ])
+            .run()?;
+        let newest = dates
+            .fields()
+            .next()
+            .context("`git rev-list` gave no date")?;
+        for role in ["AUTHOR", "COMMITTER"] {
+            git = git
+                .env(&format!("GIT_{role}_NAME"), "crucible-gate")
+                .env(&format!("GIT_{role}_EMAIL"), "")
+                .env(
+                    &format!("GIT_{role}_DATE"),
+                    format!("@{} +0000", newest.as_bstr()),
+                );
+        }
+        ObjectId::parse(git.run()?)
+    }
+
     pub fn automatic_merge(&self, ours: &ObjectId, theirs: &ObjectId) -> Result<Merge> {
         let git = self.git_in_scratch([
             "-c",

@@ -3,10 +3,12 @@
 //! Git's plumbing lists what changed, because git2 misreads several kinds of index and ref store.
 //! git2 reads objects in process, and `git cat-file` reads what it cannot.
 
+mod branch;
 mod change;
 pub mod checkout;
 pub mod ci;
 mod command;
+mod committed;
 mod contents;
 mod folders;
 pub mod history;
@@ -17,25 +19,25 @@ mod merge;
 mod object;
 mod path;
 mod push;
+mod range;
 mod readers;
 mod repo;
+mod request;
 mod revisions;
 mod snapshot;
 mod staging;
+mod uncommitted;
 mod upstream;
 pub mod workspace;
 mod worktree;
 
-pub use change::{Change, Request, ScopeKind};
+pub use change::{Change, ScopeKind, Selected};
 pub use command::{Git, nul_fields};
 pub use merge::{Merge, Side, keep_side};
 pub use object::{Entry, FileChange, Mode, ObjectId};
-pub use path::RepoPath;
-pub use push::{Push, RefUpdate};
+pub use path::{POLICY_FILE, RepoPath};
 pub use repo::Repo;
+pub use request::{Push, RefUpdate, Request};
 pub use revisions::Walk;
 pub use snapshot::{IndexFile, Snapshot};
 pub use upstream::Upstream;
-
-/// The policy's path in a tree. A first push is judged from the commit that added it.
-pub const POLICY_FILE: &str = "crucible.toml";

@@ -10,6 +10,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::error::fault;
 use crate::text::{from_hex, hex};
 
+/// The policy's path in a tree. A first push is judged from the commit that added it.
+pub const POLICY_FILE: &str = "crucible.toml";
+
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RepoPath(Vec<u8>);
 

@@ -2,194 +2,179 @@
 
 use anyhow::Result;
 
+use super::branch::Candidate;
+use super::range::merge_of;
 use super::upstream::USUAL_NAMES;
-use super::{Change, ObjectId, POLICY_FILE, Repo, ScopeKind, Upstream, Walk};
+use super::{Change, ObjectId, Push, RefUpdate, Repo, ScopeKind, Selected, Upstream};
 use crate::error::fault;
 use crate::text::shell_quote;
 
-#[derive(Clone, Debug, Default)]
-pub struct Push {
-    /// The name of the remote that is pushed to, if it has one.
-    pub remote: Option<String>,
-    /// The default branch's short name, where CI states it.
-    pub default_branch: Option<String>,
-    /// The push is arriving in this repository, so its own branches are the upstream ones.
-    pub on_server: bool,
-    pub updates: Vec<RefUpdate>,
-}
-
-#[derive(Clone, Debug)]
-pub struct RefUpdate {
-    /// The full name on the receiving side: `refs/heads/main`.
-    pub name: String,
-    /// `None` for a new ref.
-    pub old: Option<ObjectId>,
-    /// `None` for a deletion.
-    pub new: Option<ObjectId>,
-}
-
 impl Repo {
-    pub(super) fn pushed_changes(&self, push: &Push) -> Result<Vec<Change>> {
-        let updates = push
-            .updates
-            .iter()
-            .filter_map(|update| Some((update, update.new.as_ref()?)));
-        updates
-            .map(|(update, new)| self.pushed_change(push, update, new))
-            .collect()
+    pub fn pushed(&self, push: &Push) -> Result<Selected> {
+        let mut all = Selected::default();
+        for update in &push.updates {
+            let one = self.pushed_ref(push, update)?;
+            all.changes.extend(one.changes);
+            all.latest = all.latest.or(one.latest);
+            all.not_judged.extend(one.not_judged);
+        }
+        Ok(all)
     }
 
-    fn pushed_change(&self, push: &Push, update: &RefUpdate, new: &ObjectId) -> Result<Change> {
+    fn pushed_ref(&self, push: &Push, update: &RefUpdate) -> Result<Selected> {
+        let name = update.branch().unwrap_or(&update.name);
+        let Some(new) = &update.new else {
+            return Ok(not_judged(name, "it is deleted"));
+        };
+        if update.name.starts_with("refs/notes/") {
+            return Ok(not_judged(name, "it holds notes"));
+        }
         let Some(tip) = self.find_commit(new.as_str())? else {
+            if self.git(["cat-file", "-e", new.as_str()]).ask()?.is_some() {
+                return Ok(not_judged(name, "it names no commit"));
+            }
             return Err(fault(
                 format!(
                     "{} points to {}, which is no commit in this clone",
                     update.name,
                     new.short()
                 ),
-                "fetch it first; a ref to a tree or a blob cannot be judged",
+                "fetch it first",
             ));
         };
-        let what = format!(
-            "push of {}",
-            update
-                .name
-                .strip_prefix("refs/heads/")
-                .unwrap_or(&update.name)
-        );
-        let is_branch = |name: &str| update.name.strip_prefix("refs/heads/") == Some(name);
-        let upstream = match &push.default_branch {
-            Some(name) if is_branch(name) => None,
+        let what = format!("push of {name}");
+        let Some(default) = self.default_beside(push, update)? else {
+            return Ok(self.default_branch_change(push, update, &what, tip)?.into());
+        };
+        let old = match &update.old {
+            Some(old) => self.find_commit(old.as_str())?,
+            None => None,
+        };
+        let candidate = Candidate {
+            kind: ScopeKind::Push,
+            what: &what,
+            branch: update.branch(),
+            tip,
+            old,
+            default: &default,
+        };
+        if push.default_branch.is_some() {
+            return self.whole_branch(&candidate, push.is_protected);
+        }
+        let mut accepted = self.on_the_remote(push, &default)?;
+        accepted.extend(candidate.old.clone());
+        let change =
+            self.change_since(&candidate, &accepted, self.moved_forward_from(&candidate)?)?;
+        if change.scope.bases == [candidate.tip] {
+            return Ok(not_judged(name, "it brings no new commit"));
+        }
+        Ok(change.into())
+    }
+
+    /// The default branch, for a ref that is measured against it. `None` if the ref is that branch, or none is known.
+    fn default_beside(&self, push: &Push, update: &RefUpdate) -> Result<Option<Upstream>> {
+        let known = match &push.default_branch {
+            Some(name) if update.branch() == Some(name) => return Ok(None),
             Some(name) => Some(self.upstream_in_ci(name)?),
             None if push.on_server => self.own_default_branch()?,
             None => self.upstream(push.remote.as_deref())?,
         };
-        let upstream = match upstream {
-            None => self
-                .pushed_default_branch(push)?
-                .filter(|default| !is_branch(&default.branch)),
-            known => known,
+        let Some(default) = known else {
+            let arriving = self.arriving_default_branch(push)?;
+            return Ok(arriving.filter(|default| update.branch() != Some(&default.branch)));
         };
-        match (upstream, &update.old) {
-            (Some(upstream), old)
-                if !is_branch(&upstream.branch) || (old.is_none() && !is_on(&upstream, push)) =>
-            {
-                self.branch_change(ScopeKind::Push, &what, &upstream, tip)
-            }
-            (_, Some(old)) => self.update_in_place(&what, self.old_tip(push, update, old)?, tip),
-            (_, None) => {
-                let adoption = self.adoption(&tip)?;
-                self.first_push(ScopeKind::Push, &what, adoption, tip)
-            }
+        // A default branch that is new on a fork starts from the original's. On its own remote it has no base,
+        // whatever a stale remote-tracking ref says.
+        let is_new_on_a_fork = update.old.is_none() && default.remote() != push.remote.as_deref();
+        if update.branch() == Some(&default.branch) && !is_new_on_a_fork {
+            return Ok(None);
         }
+        Ok(Some(default))
     }
 
     /// Where the default branch arrives in this very push, it is judged too, so the other refs can start from it.
-    fn pushed_default_branch(&self, push: &Push) -> Result<Option<Upstream>> {
+    fn arriving_default_branch(&self, push: &Push) -> Result<Option<Upstream>> {
         let current = self.branch()?;
         let mut names = USUAL_NAMES.into_iter().chain(current.as_deref());
         Ok(names.find_map(|name| {
-            let full_name = format!("refs/heads/{name}");
-            let mut updates = push.updates.iter();
-            let tip = updates.find(|update| update.name == full_name)?.new.clone();
-            Some(Upstream::local(name, tip?))
+            let update = push
+                .updates
+                .iter()
+                .find(|update| update.branch() == Some(name))?;
+            Some(Upstream::local(name, update.new.clone()?))
         }))
     }
 
-    pub fn unpushed_change(&self) -> Result<Change> {
-        let Some(head) = self.head().cloned() else {
-            return self.staged_change();
+    /// The tips whose commits are not new to the remote. Refs such as notes are not judged, so they do not count.
+    fn on_the_remote(&self, push: &Push, default: &Upstream) -> Result<Vec<ObjectId>> {
+        let mut folders = if push.on_server {
+            vec!["refs/heads/".to_owned(), "refs/tags/".to_owned()]
+        } else {
+            let remotes = push
+                .remote
+                .clone()
+                .into_iter()
+                .chain([self.followed_remote()?]);
+            remotes
+                .map(|remote| format!("refs/remotes/{remote}/"))
+                .collect()
         };
-        if let Some(upstream) = self.upstream(None)? {
-            return self.branch_change(ScopeKind::Range, "HEAD", &upstream, head);
+        folders.dedup();
+        let mut tips = vec![default.tip.clone()];
+        for folder in folders {
+            tips.extend(self.branches(&folder)?.into_iter().map(|branch| branch.tip));
         }
-        match self.adoption(&head)? {
-            None => {
-                let description =
-                    "no uncommitted work, and no remote branch or policy to judge commits from";
-                self.committed_change(
-                    ScopeKind::Range,
-                    description.to_owned(),
-                    Some(head.clone()),
-                    head,
-                    None,
-                )
+        for update in push
+            .updates
+            .iter()
+            .filter(|update| update.branch().is_some())
+        {
+            tips.extend(update.old.clone());
+            // The default branch is judged whole, and its refusal stops the whole push.
+            if update.branch() == Some(&default.branch)
+                && self.default_beside(push, update)?.is_none()
+            {
+                tips.extend(update.new.clone());
             }
-            adoption => self.first_push(ScopeKind::Range, "HEAD", adoption, head),
         }
+        Ok(tips)
     }
 
-    fn branch_change(
+    /// All that arrives on the default branch is judged, also what another branch has already.
+    fn default_branch_change(
         &self,
-        kind: ScopeKind,
+        push: &Push,
+        update: &RefUpdate,
         what: &str,
-        upstream: &Upstream,
         tip: ObjectId,
     ) -> Result<Change> {
-        let base = self.merge_base(&upstream.tip, &tip)?;
-        let description = match &base {
-            Some(base) => format!("{what} since it left {} at {}", upstream.name, base.short()),
-            None => format!("{what}, which shares no history with {}", upstream.name),
+        let Some(old) = &update.old else {
+            return self.since_adoption(ScopeKind::Push, what, tip);
         };
-        let mut change = self.committed_change(
-            kind,
-            description,
-            base.clone(),
-            tip.clone(),
-            Some(upstream.tip.clone()),
-        )?;
-        if base.is_some() {
-            change.scope.flags = self.range_flags(upstream.tip.as_str(), &tip);
+        let old = self.old_tip(push, update, old)?;
+        let is_forced = !self.is_ancestor(&old, &tip)?;
+        let mut bases = vec![old.clone()];
+        // A fork that catches up with the original brings that project's commits, not the pusher's.
+        if !is_forced
+            && !push.on_server
+            && push.default_branch.is_none()
+            && let Some(branch) = update.branch()
+            && let Some(followed) = self.followed_tip(branch, push.remote.as_deref())?
+        {
+            bases = self.merge_bases(&tip, &[old.clone(), followed])?;
+        }
+        let description = match &bases[..] {
+            [base] if *base == old => format!("{what} against its old tip {}", old.short()),
+            [base] => format!("{what} since {}, which the upstream has", base.short()),
+            several => format!("{what} against {}", merge_of(several)),
+        };
+        let exact_flags = self.range_flags(&format!("{old}:"), &tip);
+        let mut change =
+            self.committed_change(ScopeKind::Push, description, bases, tip, Some(old))?;
+        if is_forced {
+            change.scope.flags = exact_flags;
         }
         Ok(change)
-    }
-
-    fn update_in_place(&self, what: &str, old: ObjectId, tip: ObjectId) -> Result<Change> {
-        let description = format!("{what} against its old tip {}", old.short());
-        let is_forced = self
-            .git(["merge-base", "--is-ancestor", old.as_str(), tip.as_str()])
-            .ask()?
-            .is_none();
-        let flags = self.range_flags(&format!("{old}{}", if is_forced { ":" } else { "" }), &tip);
-        let mut change = self.committed_change(
-            ScopeKind::Push,
-            description,
-            Some(old.clone()),
-            tip,
-            Some(old),
-        )?;
-        change.scope.flags = flags;
-        Ok(change)
-    }
-
-    fn first_push(
-        &self,
-        kind: ScopeKind,
-        what: &str,
-        adoption: Option<ObjectId>,
-        tip: ObjectId,
-    ) -> Result<Change> {
-        let Some(adoption) = adoption else {
-            return self.committed_change(kind, format!("{what}, whole"), None, tip, None);
-        };
-        let base = self.find_commit(&format!("{adoption}^"))?;
-        if base.is_none() && self.is_shallow() {
-            return Err(self.missing_history(format!(
-                "the commit that added {POLICY_FILE} may be missing"
-            )));
-        }
-        let description = format!(
-            "{what} from {}, which added {POLICY_FILE}",
-            adoption.short()
-        );
-        self.committed_change(kind, description, base, tip, Some(adoption))
-    }
-
-    /// The first commit of the main line that has a policy.
-    fn adoption(&self, tip: &ObjectId) -> Result<Option<ObjectId>> {
-        Ok(self
-            .commits_touching(tip, &POLICY_FILE.into(), Walk::FirstParent)?
-            .pop())
     }
 
     fn old_tip(&self, push: &Push, update: &RefUpdate, old: &ObjectId) -> Result<ObjectId> {
@@ -210,9 +195,9 @@ impl Repo {
     }
 }
 
-/// A default branch that is new on its own remote has no base, whatever a stale remote-tracking ref says.
-fn is_on(upstream: &Upstream, push: &Push) -> bool {
-    push.remote
-        .as_ref()
-        .is_some_and(|remote| upstream.name == format!("{remote}/{}", upstream.branch))
+fn not_judged(name: &str, reason: &str) -> Selected {
+    Selected {
+        not_judged: vec![format!("{name} is not judged: {reason}")],
+        ..Selected::default()
+    }
 }

@@ -1,10 +1,12 @@
 //! Questions about commits, refs and settings.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::listing::{RAW_LISTING, parse_raw_listing};
-use super::{FileChange, ObjectId, Repo, RepoPath};
+use super::{Entry, FileChange, ObjectId, Repo, RepoPath};
 use crate::error::fault;
 
 #[derive(Clone, Copy)]
@@ -57,6 +59,43 @@ impl Repo {
         }
     }
 
+    /// The newest commits in the history of `tip` that one of `others` has too.
+    pub fn merge_bases(&self, tip: &ObjectId, others: &[ObjectId]) -> Result<Vec<ObjectId>> {
+        if others.is_empty() {
+            return Ok(Vec::new());
+        }
+        let git = self.git(["merge-base", "--all", tip.as_str()]);
+        let bases = git.args(others.iter().map(ObjectId::as_str)).ask()?;
+        bases
+            .unwrap_or_default()
+            .lines()
+            .map(ObjectId::parse)
+            .collect()
+    }
+
+    /// As `merge_bases`, for any number of refs: the walk ends where the new commits do, however old a ref is.
+    pub(super) fn nearest_accepted(
+        &self,
+        tip: &ObjectId,
+        accepted: &[ObjectId],
+    ) -> Result<Vec<ObjectId>> {
+        let revisions: String = accepted
+            .iter()
+            .map(|commit| format!("^{commit}\n"))
+            .collect();
+        let git = self.git(["rev-list", "--boundary", "--ignore-missing", "--stdin"]);
+        let listing = git.stdin(format!("{tip}\n{revisions}")).run()?;
+        if listing.is_empty() {
+            return Ok(vec![tip.clone()]);
+        }
+        let boundary = listing.lines().filter_map(|line| line.strip_prefix(b"-"));
+        let boundary: Vec<ObjectId> = boundary.map(ObjectId::parse).collect::<Result<_>>()?;
+        if boundary.len() < 2 {
+            return Ok(boundary);
+        }
+        self.merge_bases(tip, &boundary)
+    }
+
     /// False too for a commit that this clone lacks, as after a rebase elsewhere.
     pub fn is_ancestor(&self, commit: &ObjectId, tip: &ObjectId) -> Result<bool> {
         Ok(self.find_commit(commit.as_str())?.is_some()
@@ -104,6 +143,56 @@ impl Repo {
             "--diff-filter=A",
         ]);
         parse_raw_listing(&git.args(RAW_LISTING).paths([folder]).stdin(commits).run()?)
+    }
+
+    /// Every file that a folder has held in the history of `tip`, also one that only a merge brought.
+    pub fn files_ever_in(
+        &self,
+        tip: &ObjectId,
+        folder: &RepoPath,
+    ) -> Result<BTreeMap<RepoPath, Entry>> {
+        let commits = self
+            .git(["rev-list", "--full-history", tip.as_str()])
+            .paths([folder])
+            .run()?;
+        let git = self.git([
+            "diff-tree",
+            "--stdin",
+            "-r",
+            "-m",
+            "--root",
+            "--no-commit-id",
+            "--diff-filter=A",
+        ]);
+        let added =
+            parse_raw_listing(&git.args(RAW_LISTING).paths([folder]).stdin(commits).run()?)?;
+        Ok(added
+            .into_iter()
+            .filter_map(|file| Some((file.path, file.new?)))
+            .collect())
+    }
+
+    /// Whether a commit up to `tip` has changed `path`, from the oldest that touched one of `marks` on.
+    pub fn has_changed_since(
+        &self,
+        tip: &ObjectId,
+        marks: &[RepoPath],
+        path: &RepoPath,
+    ) -> Result<bool> {
+        let git = self.git(["rev-list", "--full-history", "--topo-order", tip.as_str()]);
+        let marked = git.paths(marks).run()?;
+        let Some(oldest) = marked.lines().last().map(ObjectId::parse).transpose()? else {
+            return Ok(false);
+        };
+        let git = self.git([
+            "rev-list",
+            "-1",
+            "--full-history",
+            tip.as_str(),
+            "--not",
+            &format!("{oldest}^@"),
+        ]);
+        Ok(!git.paths([path]).run()?.is_empty())
     }
 
     pub fn is_shallow(&self) -> bool {

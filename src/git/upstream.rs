@@ -26,12 +26,17 @@ impl Upstream {
             tip,
         }
     }
+
+    /// `None` for a branch of this repository itself.
+    pub(super) fn remote(&self) -> Option<&str> {
+        self.name.strip_suffix(&self.branch)?.strip_suffix('/')
+    }
 }
 
-struct Branch {
+pub(super) struct Branch {
     /// The full name of the ref.
-    name: String,
-    tip: ObjectId,
+    pub name: String,
+    pub tip: ObjectId,
     points_to: String,
 }
 
@@ -94,13 +99,35 @@ impl Repo {
         }
     }
 
-    /// The tip of this clone's own `main` or the like, for where no remote says which branch is the default.
-    pub fn usual_branch_tip(&self) -> Result<Option<ObjectId>> {
+    /// The default branch as far as it can be told: upstream's, else this clone's own. One that cannot be told
+    /// must not stop a commit; the push, which needs it, says so.
+    pub fn likely_default_branch(&self) -> Result<Option<Upstream>> {
+        match self.upstream(None) {
+            Ok(Some(upstream)) => return Ok(Some(upstream)),
+            Ok(None) => tracing::debug!("this clone has no remote branch"),
+            Err(error) => tracing::debug!("no upstream default branch: {error:#}"),
+        }
+        self.usual_branch()
+    }
+
+    /// The remote that this clone follows, which for a fork is not the one that it pushes to.
+    pub(super) fn followed_remote(&self) -> Result<String> {
+        if let Some(name) = self.config(SETTING)?
+            && let Some(remote) = self.named_upstream(&name, None)?.remote()
+        {
+            return Ok(remote.to_owned());
+        }
+        let is_fork = !self.branches("refs/remotes/upstream/")?.is_empty();
+        Ok(if is_fork { "upstream" } else { "origin" }.to_owned())
+    }
+
+    /// This clone's own `main` or the like, for where no remote says which branch is the default.
+    pub fn usual_branch(&self) -> Result<Option<Upstream>> {
         let branches = self.branches("refs/heads/")?;
         Ok(USUAL_NAMES.into_iter().find_map(|name| {
-            let name = format!("refs/heads/{name}");
-            let found = branches.iter().find(|found| found.name == name)?;
-            Some(found.tip.clone())
+            let full_name = format!("refs/heads/{name}");
+            let found = branches.iter().find(|found| found.name == full_name)?;
+            Some(Upstream::local(name, found.tip.clone()))
         }))
     }
 
@@ -194,7 +221,7 @@ impl Repo {
         )
     }
 
-    fn branches(&self, prefix: &str) -> Result<Vec<Branch>> {
+    pub(super) fn branches(&self, prefix: &str) -> Result<Vec<Branch>> {
         let output = self
             .git([
                 "for-each-ref",

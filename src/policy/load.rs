@@ -19,6 +19,17 @@ pub enum Origin {
     Defaults,
 }
 
+impl std::fmt::Display for Origin {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Commit(commit) => write!(formatter, "that of commit {}", commit.short()),
+            Self::Adopted => formatter.write_str("the change's own, since the base has none"),
+            Self::Repaired => formatter.write_str("the last valid one, since the base's is broken"),
+            Self::Defaults => formatter.write_str("the default one, since neither side has one"),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct InForce {
     pub policy: Policy,
@@ -55,9 +66,11 @@ impl InForce {
         }
     }
 
-    /// For a command that judges no change: HEAD's policy, else the work tree's, else the defaults.
+    /// For a command that judges no change: HEAD's policy, else the default branch's, else the work tree's,
+    /// else the defaults.
     pub fn at_head(repo: &Repo) -> Result<Self> {
-        let Some((commit, entry)) = committed(repo, repo.head())? else {
+        let (commit, _note) = repo.policy_or_default(repo.head().cloned(), None)?;
+        let Some((commit, entry)) = committed(repo, commit.as_ref())? else {
             return repo
                 .root()
                 .map_or_else(|_| Ok(Self::defaults()), Self::in_folder);

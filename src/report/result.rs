@@ -44,7 +44,7 @@ pub struct Compared {
     /// The paths that narrowed the check.
     pub paths: Vec<String>,
     pub notes: Vec<String>,
-    /// For a push of several refs, each one's scope.
+    /// For several changes, such as the refs of a push, each one's scope.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub refs: Vec<Compared>,
 }
@@ -101,8 +101,8 @@ impl Report {
         self.errors.extend(outcome.errors);
     }
 
-    /// One report for a push of any number of refs.
-    pub fn of_refs(reports: Vec<Self>) -> Self {
+    /// One report for any number of changes, such as the refs of a push.
+    pub fn joined(reports: Vec<Self>) -> Self {
         let reports = match <[Self; 1]>::try_from(reports) {
             Ok([only]) => return only,
             Err(reports) => reports,
@@ -121,6 +121,19 @@ impl Report {
             description,
             ..Compared::default()
         });
+        // The refs of a push are equals. Otherwise the first change is the one asked for, and the rest add to it.
+        if let Some((first, others)) = reports.split_first() {
+            let is_another_ref = |other: &Self| {
+                other.scope.kind == Some(ScopeKind::Push)
+                    && other.scope.target != first.scope.target
+            };
+            whole.scope.kind = first.scope.kind;
+            if !others.iter().any(is_another_ref) {
+                whole.scope.base.clone_from(&first.scope.base);
+                whole.scope.target.clone_from(&first.scope.target);
+                whole.scope.policy.clone_from(&first.scope.policy);
+            }
+        }
         for report in reports {
             whole.status = whole.status.max(report.status);
             for (gate, summary) in report.gates {
@@ -140,7 +153,12 @@ impl Report {
             whole.skipped.extend(report.skipped);
             whole.errors.extend(report.errors);
             whole.scope.files += report.scope.files;
-            whole.scope.notes.extend(report.scope.notes.iter().cloned());
+            for note in &report.scope.notes {
+                whole
+                    .scope
+                    .notes
+                    .push(format!("{}: {note}", report.scope.description));
+            }
             whole.scope.refs.push(report.scope);
         }
         whole

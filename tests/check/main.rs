@@ -4,6 +4,7 @@
 pub mod support;
 
 mod bad_input;
+mod bases;
 mod commits;
 mod journal;
 mod layouts;
@@ -14,6 +15,7 @@ mod pushes;
 mod scopes;
 mod signatures;
 mod waivers;
+mod waivers_over_time;
 
 use support::Sandbox;
 

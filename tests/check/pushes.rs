@@ -49,7 +49,7 @@ fn a_new_branch_and_a_tag_are_judged_since_they_left_the_default_branch() {
 }
 
 #[test]
-fn a_branch_stays_refused_after_its_shortcut_was_pushed_past_the_hook() {
+fn a_shortcut_that_was_pushed_past_the_hook_is_still_refused_with_its_branch() {
     let repo = published(NO_REVIEW);
     repo.sh("git switch -qc topic").passes();
     repo.write("a.py", SWALLOWS)
@@ -59,7 +59,9 @@ fn a_branch_stays_refused_after_its_shortcut_was_pushed_past_the_hook() {
     repo.write("b.py", CLEAN)
         .commit_unchecked("honest")
         .git(&["push", "origin", "topic"])
-        .is_refused();
+        .passes();
+    repo.check(&[]).is_refused();
+    repo.git(&["push", "origin", "topic:main"]).is_refused();
 }
 
 #[test]

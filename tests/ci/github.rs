@@ -187,3 +187,129 @@ fn a_second_push_is_not_cleared_where_the_event_names_no_default_branch() {
         .is_undecided()
         .says("the default branch is not known");
 }
+
+#[test]
+fn a_stale_base_in_the_event_does_not_blame_the_author_for_what_they_merged() {
+    let project = project();
+    let opened = project.rev("main^");
+    project
+        .sh("git switch -q topic; git merge -q --no-edit main")
+        .passes();
+    let runner = checkout(&project, "main", "");
+    runner
+        .sh("git merge -q --no-ff --no-edit origin/topic")
+        .passes();
+    let mut event =
+        json!({"pull_request": {"base": {"sha": opened}, "head": {"sha": project.rev("topic")}}});
+    let at_the_merge = runner.with_env("GITHUB_SHA", runner.rev("HEAD"));
+    assert_eq!(
+        run(&at_the_merge, "pull_request", event.clone()).blocking(),
+        REFUSAL
+    );
+    event["pull_request"]["base"]["ref"] = "main".into();
+    assert_eq!(
+        run(&runner, "pull_request", event.clone()).blocking(),
+        REFUSAL
+    );
+
+    // A job that is run again after the merge still has the pull request to judge.
+    runner
+        .sh("git update-ref refs/remotes/origin/main HEAD")
+        .passes();
+    run(&runner, "pull_request", event).is_refused();
+}
+
+#[test]
+fn the_work_of_an_agent_in_the_job_is_judged_with_the_event() {
+    let project = project();
+    let runner = checkout(&project, "main", "");
+    let runner = runner.with_env("GITHUB_SHA", runner.rev("HEAD"));
+    runner.write("report.sarif", "{}");
+    run(&runner, "workflow_dispatch", json!({}))
+        .passes()
+        .says("1 untracked file");
+    run(&runner, "issue_comment", json!({})).is_undecided();
+
+    let is_judged = || {
+        assert_eq!(
+            run(&runner, "issue_comment", json!({})).blocking(),
+            ["suppression work.py"]
+        );
+        let both = run(&runner, "pull_request", pull_request(&project)).blocking();
+        assert_eq!(both, ["suppression work.py", REFUSAL[0]]);
+    };
+    runner.write("work.py", "import os  # noqa\n");
+    is_judged();
+    runner.stage_all();
+    is_judged();
+    runner.commit_unchecked("work");
+    is_judged();
+}
+
+#[test]
+fn a_shared_or_protected_branch_is_judged_from_its_old_tip() {
+    let project = project();
+    project.sh("git branch develop topic").passes();
+    let runner = checkout(&project, "topic", "");
+    let (old, new) = (project.rev("topic^"), project.rev("topic"));
+    run(&runner, "push", push("develop", &old, &new))
+        .passes()
+        .says("against its old tip");
+    runner
+        .sh("git update-ref -d refs/remotes/origin/develop")
+        .passes();
+    run(&runner, "push", push("topic", &old, &new)).is_refused();
+    run(
+        &runner.with_env("GITHUB_REF_PROTECTED", "true"),
+        "push",
+        push("topic", &old, &new),
+    )
+    .passes();
+}
+
+#[test]
+fn a_push_that_undoes_the_branchs_own_work_is_refused() {
+    let project = project();
+    project.sh("git switch -qc stable main").passes();
+    project
+        .write("test_a.py", "def test_a():\n    assert a() == 2\n")
+        .commit_unchecked("test");
+    project.sh("git revert --no-edit HEAD").passes();
+    let event = push("stable", &project.rev("stable^"), &project.rev("stable"));
+    let outcome = run(&checkout(&project, "stable", ""), "push", event);
+    assert_eq!(outcome.blocking(), ["weakened-test test_a.py"]);
+    assert_eq!(outcome.json()["scope"]["base"], project.rev("main"));
+}
+
+#[test]
+fn a_release_from_before_the_gate_keeps_its_debt() {
+    let project = Sandbox::repo();
+    project
+        .write("a.txt", "a")
+        .commit_unchecked("start")
+        .sh("git switch -qc release")
+        .passes();
+    project
+        .write("old.py", "import os  # noqa\n")
+        .commit_unchecked("debt");
+    project
+        .write("new.py", "import re  # noqa\n")
+        .commit_unchecked("fix")
+        .sh("git switch -q main")
+        .passes();
+    project
+        .write("crucible.toml", NO_REVIEW)
+        .commit_unchecked("adopt");
+    let runner = checkout(&project, "release", "");
+    let (old, new) = (project.rev("release^"), project.rev("release"));
+    assert_eq!(
+        run(&runner, "push", push("release", &old, &new)).blocking(),
+        ["suppression new.py"]
+    );
+    run(
+        &runner,
+        "push",
+        json!({"ref": "refs/tags/v1", "before": ZERO, "after": old}),
+    )
+    .passes();
+}

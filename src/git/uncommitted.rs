@@ -1,0 +1,72 @@
+//! The change that is staged, or in the work tree.
+
+use std::sync::PoisonError;
+
+use anyhow::Result;
+
+use super::change::Scope;
+use super::listing::parse_raw_listing;
+use super::{Change, FileChange, Repo, ScopeKind, Snapshot};
+
+impl Repo {
+    pub fn staged_change(&self) -> Result<Change> {
+        self.root()?;
+        let listing = self
+            .early_listing
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take();
+        let listing = listing.filter(|_| self.head().is_some());
+        let against_head = listing
+            .map(|listing| parse_raw_listing(&listing.finish()?))
+            .transpose()?;
+        self.uncommitted_change(ScopeKind::Staged, self.snapshot_index(), against_head)
+    }
+
+    pub fn worktree_change(&self) -> Result<Change> {
+        self.uncommitted_change(ScopeKind::Worktree, self.snapshot_worktree()?, None)
+    }
+
+    /// `against_head` is the list of changes, if it is known already.
+    fn uncommitted_change(
+        &self,
+        kind: ScopeKind,
+        target: Snapshot,
+        against_head: Option<Vec<FileChange>>,
+    ) -> Result<Change> {
+        let merge = self.merge_in_progress()?;
+        let (base, against) = match (&merge, self.head()) {
+            (Some(merge), _) => (Snapshot::Tree(merge.tree.clone()), "git's automatic merge"),
+            (None, Some(head)) => (Snapshot::Tree(head.clone()), "HEAD"),
+            (None, None) => (Snapshot::Empty, "the empty tree"),
+        };
+        let (what, flags) = match kind {
+            ScopeKind::Staged => ("staged changes", "--staged"),
+            _ => ("the work tree", "--worktree"),
+        };
+        let (policy_commit, note) = self.policy_or_default(self.head().cloned(), None)?;
+        let scope = Scope {
+            kind,
+            description: format!("{what} against {against}"),
+            flags: flags.to_owned(),
+            base_commit: self.head().cloned(),
+            bases: self.head().cloned().into_iter().collect(),
+            fork_commit: None,
+            target_commit: None,
+            policy_commit,
+            notes: note.into_iter().collect(),
+        };
+        let files = match against_head {
+            Some(files) if merge.is_none() => files,
+            _ => self.diff(&base, &target)?,
+        };
+        Ok(Change {
+            scope,
+            base,
+            target,
+            files,
+            merge,
+            base_merges: Vec::new(),
+        })
+    }
+}
