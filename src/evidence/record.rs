@@ -15,7 +15,8 @@ use crate::text::{decode, is_lower_hex, sha256_hex};
 
 pub const FOLDER: &str = ".crucible";
 pub(super) const MAX_BYTES: u64 = 32 << 20;
-const VERSION: u64 = 1;
+/// The kinds that have a format 2. Every other kind has only format 1.
+const FORMAT_2_KINDS: [&str; 4] = ["verdict", "test-run", "request", "refusal"];
 const ENVELOPE_KEYS: [&str; 4] = ["version", "kind", "created", "signature"];
 
 /// Which list in `[trust]` must sign a kind of record.
@@ -35,6 +36,11 @@ pub trait Record: Serialize + DeserializeOwned {
     const SIGNED_BY: Signers = Signers::Reviewers;
     /// Whether later changes are judged by it too, so that `prune` must keep it.
     const OUTLIVES_ITS_CHANGE: bool = false;
+
+    /// 2 if a release that knows only format 1 could not read this record. It then says to upgrade.
+    fn format(&self) -> u64 {
+        1
+    }
 
     /// One line for the journal.
     fn summary(&self) -> String;
@@ -85,7 +91,7 @@ impl fmt::Display for NewerFormat {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             formatter,
-            "it has format version {}, which is newer than this release's {VERSION}",
+            "it has format version {}, which is newer than this release knows",
             self.0
         )
     }
@@ -112,7 +118,7 @@ impl Envelope {
             T::KIND
         );
         let head = [
-            ("version", VERSION.into()),
+            ("version", record.format().into()),
             ("kind", T::KIND.into()),
             ("created", format!("{created:.6}").into()),
         ];
@@ -135,9 +141,11 @@ impl Envelope {
         else {
             bail!("it is not a JSON object");
         };
+        let kind = fields.get("kind").and_then(Value::as_str);
         match fields.get("version").and_then(Value::as_u64) {
-            Some(VERSION) => {}
-            Some(newer) if newer > VERSION => return Err(NewerFormat(newer).into()),
+            Some(1) => {}
+            Some(2) if kind.is_some_and(|kind| FORMAT_2_KINDS.contains(&kind)) => {}
+            Some(newer) if newer > 1 => return Err(NewerFormat(newer).into()),
             _ => bail!("it has no format version"),
         }
         let text = |key: &str| {
