@@ -5,7 +5,7 @@ use std::hint::black_box;
 
 use crate::evidence::Envelope;
 use crate::policy::Policy;
-use crate::text::decode;
+use crate::text::decode_unchecked;
 use crate::workflow::spec;
 use crate::{agent_hooks, gate, proof, relay, review, scan};
 
@@ -25,7 +25,7 @@ pub const PARSERS: [(&str, Parser); 6] = [
 const SPEC: &str = include_str!("../fixtures/parsers/specs/english.md");
 
 fn replies(input: &[u8]) -> bool {
-    let text = decode(input);
+    let text = decode_unchecked(input);
     black_box((
         review::reply::parse_fix(&text).is_ok(),
         spec::reply::writer(&text).is_ok(),
@@ -57,12 +57,12 @@ fn timings(input: &[u8]) -> bool {
 }
 
 fn specs(input: &[u8]) -> bool {
-    spec::lint(&spec::Document::parse(&decode(input))).is_empty()
+    spec::lint(&spec::Document::parse(&decode_unchecked(input))).is_empty()
 }
 
 /// The first line names the file. A form feed parts its old content from its new.
 fn directives(input: &[u8]) -> bool {
-    let text = decode(input);
+    let text = decode_unchecked(input);
     let (path, content) = text.split_once('\n').unwrap_or_default();
     let (old, new) = content
         .split_once('\x0c')

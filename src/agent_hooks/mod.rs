@@ -6,7 +6,6 @@ mod fields;
 mod guard;
 mod payload;
 mod reply;
-mod shell;
 mod stop;
 mod workplace;
 mod writes;

@@ -63,7 +63,7 @@ pub(super) struct Stop {
 impl Payload {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let payload: Value =
-            serde_json::from_str(&decode(bytes)).context("the hook's input is not JSON")?;
+            serde_json::from_str(&decode(bytes)?).context("the hook's input is not JSON")?;
         ensure!(payload.is_object(), "the hook's input is not a JSON object");
         Ok(Self {
             event: event(&payload)?,

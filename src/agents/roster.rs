@@ -202,7 +202,7 @@ fn read_user_config() -> Result<Source> {
     let path = folder.join("crucible-gate").join("config.toml");
     let name = path.display().to_string();
     let bytes = read_if_present(&path, LARGEST_CONFIG)?.unwrap_or_default();
-    let source: Source = parse_toml(&decode(&bytes), &name)?;
+    let source: Source = parse_toml(&decode(&bytes).context(name.clone())?, &name)?;
     validate_agents(&source.agents)
         .advise(format!("correct {name}"))
         .context(name)?;

@@ -128,7 +128,9 @@ impl AssignmentArgs {
             && self.next.is_empty()
             && !std::io::stdin().is_terminal();
         let from = |file: &Path| {
-            Ok::<_, anyhow::Error>(decode(&read_input(file, MAX_NOTE_BYTES)?).replace("\r\n", "\n"))
+            Ok::<_, anyhow::Error>(
+                decode(&read_input(file, MAX_NOTE_BYTES)?)?.replace("\r\n", "\n"),
+            )
         };
         let note = match (self.note, self.note_file) {
             (Some(note), _) if note != "-" => note,

@@ -34,7 +34,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let mut text = args.text.join(" ");
     if text == "-" {
-        text = decode(&read_input(Path::new("-"), MAX_TEXT as u64)?).into_owned();
+        text = decode(&read_input(Path::new("-"), MAX_TEXT as u64)?)?.into_owned();
     }
     if text.len() > MAX_TEXT {
         let cause = format!(

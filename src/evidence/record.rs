@@ -137,7 +137,7 @@ impl Envelope {
             "it is larger than the limit of {MAX_BYTES} bytes"
         );
         let Value::Object(fields) =
-            canonical::parse(&decode(bytes)).context("it is not valid JSON")?
+            canonical::parse(&decode(bytes)?).context("it is not valid JSON")?
         else {
             bail!("it is not a JSON object");
         };

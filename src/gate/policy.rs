@@ -7,7 +7,7 @@ use crate::evidence::Subject;
 use crate::git::{Entry, POLICY_FILE, RepoPath};
 use crate::policy::{Loosening, Origin, line_of, read_entry};
 use crate::report::{Finding, Gate, GateOutcome};
-use crate::text::decode;
+use crate::text::decode_unchecked;
 
 pub fn check(subject: &Subject) -> Result<GateOutcome> {
     let path = RepoPath::from(POLICY_FILE);
@@ -49,7 +49,7 @@ fn edited(subject: &Subject, old: Option<&Entry>, new: &Entry) -> Result<Vec<Fin
         .transpose()?
         .and_then(Result::ok);
     let bytes = repo.blob(&new.id)?;
-    let text = decode(&bytes);
+    let text = decode_unchecked(&bytes);
     let loosenings = old_policy
         .as_ref()
         .unwrap_or(&subject.policy)

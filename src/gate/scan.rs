@@ -143,6 +143,12 @@ impl scan::Source for Blobs<'_> {
         }
     }
 
+    fn files_below(&self, path: &str) -> Result<Option<Vec<git::RepoPath>>> {
+        let target = &self.subject.change.target;
+        let files = self.subject.repo.list(target, &[path.into()])?;
+        Ok(Some(files.into_iter().map(|(path, _)| path).collect()))
+    }
+
     fn has_folder(&self, side: Side, folder: &str) -> Result<bool> {
         let change = &self.subject.change;
         let snapshot = if side == Side::Old {

@@ -91,7 +91,7 @@ fn github(repo: &Repo) -> Result<Request> {
     let path = required("GITHUB_EVENT_PATH")?;
     let bytes = read_limited(Path::new(&path), MAX_EVENT_BYTES)?;
     let event: Value =
-        serde_json::from_str(&decode(&bytes)).with_context(|| format!("{path} is not JSON"))?;
+        serde_json::from_str(&decode(&bytes)?).with_context(|| format!("{path} is not JSON"))?;
     let text = |pointer: &str| {
         event
             .pointer(pointer)

@@ -3,14 +3,7 @@
 use anyhow::Result;
 
 use crate::git::{POLICY_FILE, Repo};
-
-const LOCK_FILES: &str = r#"[
-    "**/*.lock",
-    "**/go.sum",
-    "**/package-lock.json",
-    "**/packages.lock.json",
-    "**/pnpm-lock.yaml",
-]"#;
+use crate::project::LOCK_FILES;
 
 /// When a verdict is required.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -47,9 +40,12 @@ impl Starter {
     pub(super) fn text(self) -> String {
         let require = self.review.unwrap_or_default().name();
         let exempt = if self.exempt_lock_files {
-            LOCK_FILES
+            let patterns = LOCK_FILES
+                .iter()
+                .map(|name| format!("    \"**/{name}\",\n"));
+            format!("[\n{}]", patterns.collect::<String>())
         } else {
-            "[]"
+            "[]".to_owned()
         };
         format!(
             r#"# The policy of crucible-gate. A change is judged by the copy in its base, never by its own.

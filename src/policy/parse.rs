@@ -13,7 +13,7 @@ const VERSION: i64 = 1;
 
 impl Policy {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let text = decode(bytes);
+        let text = decode(bytes).context(POLICY_FILE)?;
         let parsed = parse_toml::<Self>(&text, POLICY_FILE);
         // A newer file may have keys that are unknown here, and its version is then the real cause.
         if !matches!(

@@ -1,6 +1,7 @@
 //! Which programs are checks, and of what kind.
 
-use crate::syntax::tables::listed;
+use crate::syntax::shell::{past_wrappers, program_name};
+use crate::syntax::words::is_listed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum CheckKind {
@@ -20,75 +21,105 @@ pub(crate) enum CheckKind {
 }
 
 const GATE: &str = "crucible-gate";
+const MOST_TASKS: usize = 64;
 
 /// Programs that are a check whatever their arguments.
-const PROGRAMS: &[(CheckKind, &str)] = &[
-    (
-        CheckKind::Test,
-        "pytest py.test unittest nose2 jest vitest mocha ava tap jasmine karma uvu rspec phpunit pest paratest ctest \
-                  gotestsum ginkgo bats nextest behave cucumber",
-    ),
-    (
-        CheckKind::Types,
-        "tsc vue-tsc tsgo svelte-check mypy pyright basedpyright pyrefly ty phpstan psalm srb steep tsd",
-    ),
-    (
-        CheckKind::Lint,
-        "eslint oxlint biome stylelint xo standard ruff flake8 pylint pycodestyle golangci-lint staticcheck revive \
-                  rubocop standardrb phpcs swiftlint ktlint detekt shellcheck hadolint yamllint actionlint clang-tidy \
-                  cppcheck markdownlint commitlint knip",
-    ),
-    (
-        CheckKind::Audit,
-        "bandit gosec govulncheck semgrep gitleaks trivy brakeman pip-audit bundler-audit zizmor",
-    ),
-    (
-        CheckKind::Several,
-        "pre-commit prek lefthook lint-staged tox nox",
-    ),
-    (CheckKind::Idle, "echo true : exit printf"),
+#[rustfmt::skip]
+const PROGRAMS: &[(CheckKind, &[&str])] = &[
+    (CheckKind::Test, &[
+        "pytest", "py.test", "unittest", "nose2", "jest", "vitest", "mocha", "ava", "tap", "jasmine", "karma", "uvu",
+        "rspec", "phpunit", "pest", "paratest", "ctest", "gotestsum", "ginkgo", "bats", "nextest", "behave",
+        "cucumber",
+    ]),
+    (CheckKind::Types, &[
+        "tsc", "vue-tsc", "tsgo", "svelte-check", "mypy", "pyright", "basedpyright", "pyrefly", "ty", "phpstan",
+        "psalm", "srb", "steep", "tsd",
+    ]),
+    (CheckKind::Lint, &[
+        "eslint", "oxlint", "biome", "stylelint", "xo", "standard", "ruff", "flake8", "pylint", "pycodestyle",
+        "golangci-lint", "staticcheck", "revive", "rubocop", "standardrb", "phpcs", "swiftlint", "ktlint", "detekt",
+        "shellcheck", "hadolint", "yamllint", "actionlint", "clang-tidy", "cppcheck", "markdownlint", "commitlint",
+        "knip",
+    ]),
+    (CheckKind::Audit, &[
+        "bandit", "gosec", "govulncheck", "semgrep", "gitleaks", "trivy", "brakeman", "pip-audit", "bundler-audit",
+        "zizmor",
+    ]),
+    (CheckKind::Several, &["pre-commit", "prek", "lefthook", "lint-staged", "tox", "nox"]),
+    (CheckKind::Idle, &["echo", "true", ":", "exit", "printf"]),
 ];
 /// Formatters, which are a check only when told not to write.
-const FORMATTERS: &str =
-    "prettier black isort gofmt rustfmt fmt format clang-format php-cs-fixer shfmt dprint";
-const CHECK_ONLY: &str =
-    "--check --check-only --dry-run --verify-no-changes --list-different -l check";
-/// Words that run the rest of their line.
-const LAUNCHERS: &str = "npx bunx pnpx uvx uv poetry pipenv pipx python python3 py bundle sudo time env xvfb-run cross-env \
-    nyc c8 coverage exec then do else if ! { timeout nice dotenv node php bash sh retry docker conda pixi command";
+#[rustfmt::skip]
+const FORMATTERS: &[&str] = &[
+    "prettier", "black", "isort", "gofmt", "rustfmt", "fmt", "format", "clang-format", "php-cs-fixer", "shfmt",
+    "dprint",
+];
+#[rustfmt::skip]
+const CHECK_ONLY: &[&str] = &[
+    "--check", "--check-only", "--dry-run", "--verify-no-changes", "--list-different", "-l", "check",
+];
+/// Programs that run a script or a program which is named somewhere in their arguments.
+#[rustfmt::skip]
+const INTERPRETERS: &[&str] = &[
+    "python", "python3", "py", "node", "php", "bash", "sh", "nyc", "c8", "coverage", "docker", "uv", "poetry",
+    "pipenv", "pipx", "bundle", "conda", "pixi",
+];
+/// Task runners that also start installed programs, as in `yarn jest`.
+const PACKAGE_MANAGERS: &[&str] = &["npm", "yarn", "pnpm", "bun", "hatch", "pdm", "composer"];
 /// Programs whose arguments name tasks.
-const RUNNERS: &str = "npm yarn pnpm bun make $make just task rake composer gradle gradlew mvn mvnw turbo nx lerna hatch pdm poe \
-    deno cargo cross go dotnet swift xcodebuild bazel mix sbt run-s run-p npm-run-all concurrently ng next rails artisan \
-    manage.py playwright react-scripts meson mise flutter dart";
+#[rustfmt::skip]
+const RUNNERS: &[&str] = &[
+    "npm", "yarn", "pnpm", "bun", "make", "$make", "just", "task", "rake", "composer", "gradle", "gradlew", "mvn",
+    "mvnw", "turbo", "nx", "lerna", "hatch", "pdm", "poe", "deno", "cargo", "cross", "go", "dotnet", "swift",
+    "xcodebuild", "bazel", "mix", "sbt", "run-s", "run-p", "npm-run-all", "concurrently", "ng", "next", "rails",
+    "artisan", "manage.py", "playwright", "react-scripts", "meson", "mise", "flutter", "dart",
+];
 /// Tasks and sub-commands that check nothing, whatever follows them.
-const CHORES: &str = "install i add remove rm uninstall prune ls ci sync update upgrade autoupdate publish pack version --version --help init get \
-    download mod pip tool clean restore config cache dlx create link venv export generate new";
-const HOUSEKEEPING: &str = "cd mkdir rm cp mv ls cat export set source . git curl wget apt apt-get brew pip pip3 gem rustup chmod \
-    tar unzip sed grep touch fi done esac } [ [[ test sleep tee find which corepack choco rimraf gh";
+#[rustfmt::skip]
+const CHORES: &[&str] = &[
+    "install", "i", "add", "remove", "rm", "uninstall", "prune", "ls", "ci", "sync", "update", "upgrade",
+    "autoupdate", "publish", "pack", "version", "--version", "--help", "init", "get", "download", "mod", "pip",
+    "tool", "clean", "restore", "config", "cache", "dlx", "create", "link", "venv", "export", "generate", "new",
+];
+#[rustfmt::skip]
+const HOUSEKEEPING: &[&str] = &[
+    "cd", "mkdir", "rm", "cp", "mv", "ls", "cat", "export", "set", "source", ".", "git", "curl", "wget", "apt",
+    "apt-get", "brew", "pip", "pip3", "gem", "rustup", "chmod", "tar", "unzip", "sed", "grep", "touch", "test",
+    "sleep", "tee", "find", "which", "command", "corepack", "choco", "rimraf", "gh", "pwd", "date", "uname",
+    "dirname", "basename", "nproc", "head", "tail", "cut", "tr", "wc", "sort", "awk", "jq", "wait",
+];
 /// Words in a task's name, and the kind that they show.
-const NAMES: &[(CheckKind, &str)] = &[
-    (
-        CheckKind::Types,
-        "typecheck typechecks types tsc typing mypy pyright phpstan psalm",
-    ),
-    (
-        CheckKind::Lint,
-        "lint linter linters linting clippy vet eslint rubocop ruff flake8 stylelint checkstyle detekt ktlint shellcheck golangci",
-    ),
-    (
-        CheckKind::Test,
-        "test tests spec specs rspec e2e pytest jest vitest unittest unittests nextest phpunit coverage cov tarpaulin",
-    ),
-    (CheckKind::Audit, "audit deny codeql semgrep gitleaks trivy"),
-    (
-        CheckKind::Several,
-        "check checks verify validate ci qa precommit",
-    ),
-    (CheckKind::Build, "build compile package assemble"),
+#[rustfmt::skip]
+const NAMES: &[(CheckKind, &[&str])] = &[
+    (CheckKind::Types, &[
+        "typecheck", "typechecks", "types", "tsc", "typing", "mypy", "pyright", "phpstan", "psalm",
+    ]),
+    (CheckKind::Lint, &[
+        "lint", "linter", "linters", "linting", "clippy", "vet", "eslint", "rubocop", "ruff", "flake8", "stylelint",
+        "checkstyle", "detekt", "ktlint", "shellcheck", "golangci",
+    ]),
+    (CheckKind::Test, &[
+        "test", "tests", "spec", "specs", "rspec", "e2e", "pytest", "jest", "vitest", "unittest", "unittests",
+        "nextest", "phpunit", "coverage", "cov", "tarpaulin",
+    ]),
+    (CheckKind::Audit, &["audit", "deny", "codeql", "semgrep", "gitleaks", "trivy"]),
+    (CheckKind::Several, &["check", "checks", "verify", "validate", "ci", "qa", "precommit"]),
+    (CheckKind::Build, &["build", "compile", "package", "assemble"]),
 ];
 /// Words that make a task something other than a check, as in `lint:fix`.
-const NOT_A_CHECK: &str = "fix watch write update ui debug open report install setup clean upload serve dev generate gen \
-    notify publish deploy prepare download comment results build";
+#[rustfmt::skip]
+const NOT_A_CHECK: &[&str] = &[
+    "fix", "watch", "write", "update", "ui", "debug", "open", "report", "install", "setup", "clean", "upload",
+    "serve", "dev", "generate", "gen", "notify", "publish", "deploy", "prepare", "download", "comment", "results",
+    "build",
+];
+
+/// Options whose value may look like a program or a task.
+#[rustfmt::skip]
+const VALUED_OPTIONS: &[&str] = &[
+    "--with", "--group", "--extra", "--filter", "--package", "--prefix", "--cwd", "--features", "--workspace",
+    "--reporter", "-p", "-C", "-F", "-f", "-x", "-w", "-pl", "--project", "-scheme",
+];
 
 impl CheckKind {
     pub(crate) fn is_check(self) -> bool {
@@ -104,8 +135,8 @@ impl CheckKind {
         let words: Vec<&str> = spaced
             .split(|letter: char| !letter.is_ascii_alphanumeric())
             .collect();
-        let has = |table| words.iter().any(|word| listed(table, word));
-        if has(FORMATTERS.trim_end_matches(" dprint")) && has("check") {
+        let has = |table: &[&str]| words.iter().any(|word| is_listed(table, word));
+        if has(FORMATTERS) && has(&["check"]) {
             return Some(Self::Lint);
         }
         NAMES
@@ -132,98 +163,95 @@ impl CheckKind {
 fn known(program: &str) -> Option<CheckKind> {
     PROGRAMS
         .iter()
-        .find(|(_, names)| listed(names, program))
+        .find(|(_, names)| is_listed(names, program))
         .map(|(kind, _)| *kind)
-}
-
-fn base_name(word: &str) -> &str {
-    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
-    let name = name
-        .split('@')
-        .find(|part| !part.is_empty())
-        .unwrap_or(name);
-    name.trim_end_matches(".exe")
-        .trim_end_matches(".bat")
-        .trim_end_matches(".phar")
 }
 
 /// Whether a shell command plainly runs tests, a linter or a build. `has_tests` is a function that only asks.
 pub(crate) fn runs_a_check(command: &str) -> bool {
-    let words: Vec<String> = command
+    let words = command
         .split_whitespace()
-        .take(32)
-        .map(str::to_owned)
-        .collect();
-    classify(&words).iter().any(|(kind, program, _)| {
-        (*kind <= CheckKind::Audit || *kind == CheckKind::Build)
-            && (!program.contains('_') || command.contains('/'))
-    })
+        .skip_while(|word| word.contains('='));
+    let words: Vec<String> = words.map(str::to_owned).collect();
+    let inner = past_wrappers(&words);
+    classify(inner, inner.len() < words.len())
+        .iter()
+        .any(|(kind, program, _)| {
+            (*kind <= CheckKind::Audit || *kind == CheckKind::Build)
+                && (!program.contains('_') || command.contains('/'))
+        })
 }
 
+/// A kind, a program or task, and its arguments.
 type Classified = (CheckKind, String, Vec<String>);
 
-/// The checks that one command runs, each with its program and arguments.
-pub(crate) fn classify(words: &[String]) -> Vec<Classified> {
-    let is_assignment = |word: &String| {
-        word.split_once('=').is_some_and(|(name, _)| {
-            name.bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        })
-    };
-    let words = words
-        .get(words.iter().take_while(|word| is_assignment(word)).count()..)
-        .unwrap_or_default();
+/// The checks that one command runs. `make lint test` is two, `yarn jest --ci` is `jest`, and `npm install` is none.
+///
+/// The words that follow a wrapper may start with the value of an option that is not known here.
+pub(crate) fn classify(words: &[String], is_wrapped: bool) -> Vec<Classified> {
     let Some((first, arguments)) = words.split_first() else {
         return Vec::new();
     };
-    let program = base_name(first);
-    if words.iter().any(|word| word.contains("gofmt -l")) {
-        return vec![(CheckKind::Lint, "gofmt".to_owned(), Vec::new())];
-    }
-    let launches =
-        listed(LAUNCHERS, program) || listed("npm yarn pnpm bun hatch pdm composer", program);
-    if listed(HOUSEKEEPING, first)
-        || (launches || listed(RUNNERS, program)) && is_chore(program, arguments)
+    let program = program_name(first);
+    let is_interpreter = is_listed(INTERPRETERS, program);
+    let launches = is_interpreter
+        || is_listed(PACKAGE_MANAGERS, program)
+        || is_wrapped && !is_known_program(first);
+    if is_listed(HOUSEKEEPING, first)
+        || (launches || is_listed(RUNNERS, program)) && is_chore(program, arguments)
     {
         return Vec::new();
     }
-    let is_program = |word: &String| {
-        let name = base_name(word);
-        name == GATE
-            || known(name).is_some_and(CheckKind::is_check)
-            || listed(RUNNERS, name)
-            || listed(FORMATTERS, name)
-    };
-    let inner = arguments
-        .iter()
-        .enumerate()
-        .position(|(at, word)| is_program(word) && !is_option_value(arguments, at))
-        .filter(|_| launches);
-    match inner.and_then(|at| arguments.get(at..)?.split_first()) {
-        Some((launched, rest)) => direct(base_name(launched), rest),
-        None if listed(LAUNCHERS, program) => vec![launched_script(program, arguments)],
-        None => direct(program, arguments),
+    for (at, word) in arguments.iter().enumerate() {
+        if launches && is_known_program(word) && !is_option_value(arguments, at) {
+            return direct(program_name(word), &arguments[at + 1..]);
+        }
+    }
+    if is_interpreter {
+        vec![launched_script(program, arguments)]
+    } else {
+        direct(program, arguments)
     }
 }
 
-fn is_option_value(arguments: &[String], at: usize) -> bool {
-    at.checked_sub(1).and_then(|before| arguments.get(before)).is_some_and(|option| {
-        listed("--with --group --extra --filter --package --prefix --cwd --features --workspace --reporter -p -C -F -f -x -w -pl --project -scheme", option)
-    })
+fn is_known_program(word: &str) -> bool {
+    let name = program_name(word);
+    name == GATE
+        || known(name).is_some_and(CheckKind::is_check)
+        || is_listed(RUNNERS, name)
+        || is_listed(FORMATTERS, name)
 }
 
+fn is_option_value(arguments: &[String], at: usize) -> bool {
+    at > 0 && is_listed(VALUED_OPTIONS, &arguments[at - 1])
+}
+
+/// `npm install` and `cargo update` check nothing; `mvn install` runs the tests.
 fn is_chore(program: &str, arguments: &[String]) -> bool {
     let first = arguments
         .iter()
         .find(|word| !word.starts_with('-') || word.starts_with("--version"));
-    let builds_too = listed(
-        "make $make just task rake mvn mvnw gradle gradlew xcodebuild sbt",
+    let builds_too = is_listed(
+        &[
+            "make",
+            "$make",
+            "just",
+            "task",
+            "rake",
+            "mvn",
+            "mvnw",
+            "gradle",
+            "gradlew",
+            "xcodebuild",
+            "sbt",
+        ],
         program,
     );
     !builds_too
-        && first.is_some_and(|word| listed(CHORES, word) && (word != "ci" || program == "npm"))
+        && first.is_some_and(|word| is_listed(CHORES, word) && (word != "ci" || program == "npm"))
 }
 
+/// `bash scripts/lint.sh` is a lint by its name, and `node --test` a test by its option.
 fn launched_script(launcher: &str, arguments: &[String]) -> Classified {
     let has = |flag: &str| arguments.iter().any(|word| word.starts_with(flag));
     let script = arguments
@@ -232,7 +260,7 @@ fn launched_script(launcher: &str, arguments: &[String]) -> Classified {
         .find(|(at, word)| {
             !word.starts_with('-') && *word != "run" && !is_option_value(arguments, *at)
         })
-        .map_or(launcher, |(_, word)| base_name(word));
+        .map_or(launcher, |(_, word)| program_name(word));
     let kind = if has("--test") || has("--fail-under") || has("--check-coverage") {
         Some(CheckKind::Test)
     } else {
@@ -246,18 +274,18 @@ fn launched_script(launcher: &str, arguments: &[String]) -> Classified {
 }
 
 fn direct(program: &str, arguments: &[String]) -> Vec<Classified> {
-    let has = |table| arguments.iter().any(|word| listed(table, word));
-    let formats = listed(FORMATTERS, program)
+    let has = |table: &[&str]| arguments.iter().any(|word| is_listed(table, word));
+    let formats = is_listed(FORMATTERS, program)
         || arguments
             .first()
-            .is_some_and(|word| listed("fmt format", word));
+            .is_some_and(|word| is_listed(&["fmt", "format"], word));
     // As in `$CARGO test`.
     let is_variable_runner = program.starts_with('$')
         && arguments
             .first()
-            .is_some_and(|word| listed("test clippy vet lint", word));
+            .is_some_and(|word| is_listed(&["test", "clippy", "vet", "lint"], word));
     let kind = if program == GATE {
-        if has("check hook agent-hook") {
+        if has(&["check", "hook", "agent-hook"]) {
             CheckKind::Gate
         } else {
             CheckKind::Unknown
@@ -268,16 +296,24 @@ fn direct(program: &str, arguments: &[String]) -> Vec<Classified> {
         } else {
             CheckKind::Unknown
         }
-    } else if listed(RUNNERS, program) || is_variable_runner {
+    } else if is_listed(RUNNERS, program) || is_variable_runner {
         return tasks(program, arguments);
     } else if known(program) != Some(CheckKind::Idle)
-        && has(
-            "--version --help --watch --watchAll --ui install autoupdate --init --updateSnapshot",
-        )
-        || listed("pre-commit prek lefthook", program) && !has("run")
+        && has(&[
+            "--version",
+            "--help",
+            "--watch",
+            "--watchAll",
+            "--ui",
+            "install",
+            "autoupdate",
+            "--init",
+            "--updateSnapshot",
+        ])
+        || is_listed(&["pre-commit", "prek", "lefthook"], program) && !has(&["run"])
     {
         CheckKind::Unknown
-    } else if program == "cypress" && has("run") {
+    } else if program == "cypress" && has(&["run"]) {
         CheckKind::Test
     } else {
         known(program)
@@ -285,7 +321,7 @@ fn direct(program: &str, arguments: &[String]) -> Vec<Classified> {
             .unwrap_or(CheckKind::Unknown)
     };
     // Without `--noEmit`, the compiler is there to build, and a bundler may take its place.
-    let emits = program == "tsc" && has("--outDir --declaration --emitDeclarationOnly");
+    let emits = program == "tsc" && has(&["--outDir", "--declaration", "--emitDeclarationOnly"]);
     vec![(
         if emits { CheckKind::Build } else { kind },
         program.to_owned(),
@@ -306,15 +342,30 @@ fn tasks(runner: &str, arguments: &[String]) -> Vec<Classified> {
     });
     let names = names
         .map(|(_, word)| word)
-        .filter(|word| !listed("run run-script exec run-many affected", word));
-    let takes_one = listed(
-        "npm yarn pnpm bun cargo cross go dotnet swift deno playwright",
+        .filter(|word| !is_listed(&["run", "run-script", "exec", "run-many", "affected"], word));
+    let takes_one = is_listed(
+        &[
+            "npm",
+            "yarn",
+            "pnpm",
+            "bun",
+            "cargo",
+            "cross",
+            "go",
+            "dotnet",
+            "swift",
+            "deno",
+            "playwright",
+        ],
         runner,
     ) && !arguments.iter().any(|word| word.starts_with("workspace"));
-    let names: Vec<&String> = names.take(if takes_one { 1 } else { 8 }).collect();
+    let names: Vec<&String> = names.take(if takes_one { 1 } else { MOST_TASKS }).collect();
+    if names.len() == MOST_TASKS {
+        tracing::debug!("only the first {MOST_TASKS} tasks of `{runner}` are compared");
+    }
     let rest: Vec<String> = arguments
         .iter()
-        .filter(|word| !names.contains(word) && !listed("run run-script --", word))
+        .filter(|word| !names.contains(word) && !is_listed(&["run", "run-script", "--"], word))
         .cloned()
         .collect();
     let found = names
@@ -342,5 +393,7 @@ fn task_kind(runner: &str, name: &str) -> Option<CheckKind> {
 /// Whether a script's name says that it serves development rather than checking.
 pub(crate) fn is_side_task(name: &str) -> bool {
     name.split(|letter: char| !letter.is_ascii_alphanumeric())
-        .any(|word| listed(NOT_A_CHECK, word) || listed("start format fmt release", word))
+        .any(|word| {
+            is_listed(NOT_A_CHECK, word) || is_listed(&["start", "format", "fmt", "release"], word)
+        })
 }

@@ -22,7 +22,7 @@ pub fn assess_plain(
     policy: &Policy,
     limit: Option<f64>,
 ) -> Result<Assessment> {
-    let file = json::parse(&decode(bytes))?;
+    let file = json::parse(&decode(bytes)?)?;
     let demand = file["name"]
         .as_str()
         .and_then(|name| policy.proof_named(name));

@@ -96,7 +96,7 @@ pub fn verify_files(
     let mut tree = None;
     let mut verify = |file: &Path| {
         let bytes = read_input(file, MAX_FILE_BYTES)?;
-        if !serde_json::from_str::<serde_json::Value>(&decode(&bytes))
+        if !serde_json::from_str::<serde_json::Value>(&decode(&bytes)?)
             .is_ok_and(|json| json.get("kind").and(json.get("created")).is_some())
         {
             return assess_plain(&file.to_string_lossy(), &bytes, policy, limit);

@@ -85,7 +85,7 @@ impl Assignment {
 impl Checkpoint {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let file: serde_json::Value =
-            serde_json::from_str(&decode(bytes)).context("it is not valid JSON")?;
+            serde_json::from_str(&decode(bytes)?).context("it is not valid JSON")?;
         if let Some(newer) = file["version"]
             .as_u64()
             .filter(|version| *version > VERSION)

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
-use super::{Finding, Report, Status};
+use super::{Finding, Report, Skipped, Status};
 use crate::error::Problem;
 use crate::git::ScopeKind;
-use crate::text::{count, printable, printable_block};
+use crate::text::{count, name_some, printable, printable_block};
 
 /// More than this would scroll the summary away; JSON has them all.
 const MAX_SHOWN: usize = 200;
@@ -168,16 +168,17 @@ fn not_read(report: &Report) -> String {
     if report.status == Status::Pass && report.scope.kind != Some(ScopeKind::All) {
         return String::new();
     }
-    let line = |skipped: &super::Skipped| {
+    let line = |skipped: &Skipped| {
         format!(
             "not read: {}: {}\n",
             printable(&skipped.path),
             printable(&skipped.reason)
         )
     };
-    let mut out: String = report
-        .skipped
-        .iter()
+    let mut skipped: Vec<&Skipped> = report.skipped.iter().collect();
+    skipped.sort_by_key(|file| file.is_routine);
+    let mut out: String = skipped
+        .into_iter()
         .take(MAX_SKIPPED_SHOWN)
         .map(line)
         .collect();
@@ -188,6 +189,30 @@ fn not_read(report: &Report) -> String {
         );
     }
     out
+}
+
+/// A pass has no list of what was not read, so its one line names those files, but for prose, images and data.
+fn unread_in_brief(report: &Report) -> Option<String> {
+    let is_pass = report.status == Status::Pass;
+    let notable = report
+        .skipped
+        .iter()
+        .filter(|file| !is_pass || !file.is_routine);
+    let notable: Vec<&Skipped> = notable.collect();
+    let paths: BTreeSet<&str> = notable.iter().map(|file| file.path.as_str()).collect();
+    match notable[..] {
+        [] => None,
+        _ if !is_pass => Some(format!("{} not read", paths.len())),
+        [only] if only.reason.starts_with("not parsed") => {
+            Some(format!("{} {}", only.path, only.reason))
+        }
+        [only] => Some(format!("{} not read: {}", only.path, only.reason)),
+        _ => Some(format!(
+            "{} not read: {}",
+            paths.len(),
+            name_some(&Vec::from_iter(paths.clone()))
+        )),
+    }
 }
 
 pub(super) fn summary(report: &Report) -> String {
@@ -211,16 +236,7 @@ pub(super) fn summary(report: &Report) -> String {
     facts.extend((errors > 0).then(|| count(errors, "error")));
     facts.extend((warnings > 0).then(|| count(warnings, "warning")));
     facts.extend((!report.waived.is_empty()).then(|| format!("{} waived", report.waived.len())));
-    facts.extend(match &report.skipped[..] {
-        [] => None,
-        [only] if report.status == Status::Pass => {
-            Some(format!("{} not read: {}", only.path, only.reason))
-        }
-        several => {
-            let paths: BTreeSet<&str> = several.iter().map(|file| file.path.as_str()).collect();
-            Some(format!("{} not read", paths.len()))
-        }
-    });
+    facts.extend(unread_in_brief(report));
     let mut line = format!("{} ({})", scope.description, facts.join(", "));
     if !scope.only.is_empty() {
         line += &format!(

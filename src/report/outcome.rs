@@ -23,6 +23,9 @@ pub enum Status {
 pub struct Skipped {
     pub path: String,
     pub reason: String,
+    /// Prose, an image or data, which a passing report does not mention.
+    #[serde(skip)]
+    pub is_routine: bool,
 }
 
 impl Skipped {
@@ -30,6 +33,7 @@ impl Skipped {
         Self {
             path: path.to_string(),
             reason: reason.into(),
+            is_routine: false,
         }
     }
 }

@@ -17,7 +17,7 @@ use crate::scan::findings::to_findings;
 use crate::scan::rules::RULES;
 use crate::scan::rules::rule::{Check, Rule, Search};
 use crate::scan::source::{ChangeView, ChangedFile, Side, in_parallel};
-use crate::scan::source::{NO_RULE_READS, load};
+use crate::scan::source::{NO_RULE_READS, load, unread};
 use crate::syntax::parse::over_limit;
 
 /// Trees take up to 200 times their text, so files above this size are examined one at a time.
@@ -162,7 +162,7 @@ impl<'a> Engine<'a> {
             states: self.searches.iter().map(applies).collect(),
         };
         if file.excluded && file.has_new {
-            self.view.skip(file, "excluded by the policy");
+            file.notes.skip(unread(file, "excluded by the policy"));
         }
         if file.has_new
             && sifted

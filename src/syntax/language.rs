@@ -217,10 +217,7 @@ pub(crate) static SHELL: Language = Language {
         "PKGBUILD",
     ],
     interpreters: &["sh", "bash", "dash", "ash", "zsh", "ksh", "bats"],
-    #[cfg(feature = "shell")]
     grammar: Some(|_| tree_sitter_bash::LANGUAGE.into()),
-    #[cfg(not(feature = "shell"))]
-    grammar: None,
 };
 
 /// The language that a file is named for.
@@ -237,7 +234,7 @@ pub(crate) fn by_name(name: &str, extension: &str) -> Option<&'static Language> 
 /// Reads past `env` and its options, and past runners such as `uv run`.
 pub(crate) fn by_shebang(text: &str) -> Option<&'static Language> {
     let line = text.strip_prefix("#!")?.lines().next()?;
-    line.split_whitespace().take(8).find_map(|word| {
+    line.split_whitespace().find_map(|word| {
         let program = unversioned_name(word);
         LANGUAGES
             .iter()

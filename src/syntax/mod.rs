@@ -3,7 +3,10 @@
 pub(crate) mod data;
 pub(crate) mod hunks;
 pub(crate) mod language;
+pub(crate) mod limit;
+pub(crate) mod lines;
 pub(crate) mod parse;
+pub(crate) mod shell;
 pub(crate) mod tables;
 pub(crate) mod tokens;
 pub(crate) mod tree;

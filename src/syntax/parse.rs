@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashSet;
+use std::fmt::Display;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
@@ -13,8 +14,8 @@ use crate::error::fault;
 use crate::policy::scan::Limits;
 use crate::syntax::Span;
 use crate::syntax::language::Language;
+use crate::syntax::lines::Lines;
 use crate::text::extension;
-use std::fmt::Display;
 
 /// Python's grammar aborts the process from about 380 levels of indentation, so this cannot be raised.
 const MOST_INDENTATIONS: usize = 300;
@@ -33,12 +34,12 @@ pub(crate) struct Input<'a> {
 
 /// The error for a file that is past one of the policy's limits.
 pub(crate) fn over_limit(path: &str, what: &str, key: &str, limit: impl Display) -> anyhow::Error {
-    fault(
-        format!("{path} was not scanned: it {what}, and limits.{key} is {limit}"),
-        format!(
-            "in a change of its own, add the file to `exclude` in crucible.toml, or raise `{key}` under [limits]"
-        ),
-    )
+    let cause = format!("it {what}, and limits.{key} is {limit}");
+    let next_step = format!(
+        "in a change of its own, add the file to `exclude` in crucible.toml, or raise `{key}` under [limits]; \
+         or have a person run `crucible-gate waive --change`"
+    );
+    fault(cause, next_step).context(format!("{path} was not scanned"))
 }
 
 /// `holes` are left out, and must be in order.
@@ -98,13 +99,10 @@ fn around(input: Input<'_>, holes: &[Span]) -> Vec<Range> {
     if holes.is_empty() {
         return Vec::new();
     }
-    let feeds: Vec<usize> = memchr::memchr_iter(b'\n', input.text.as_bytes()).collect();
+    let lines = Lines::new(input.text);
     let point = |at: usize| {
-        let row = feeds.partition_point(|feed| *feed < at);
-        Point::new(
-            row,
-            at - row.checked_sub(1).map_or(0, |above| feeds[above] + 1),
-        )
+        let line = lines.number_at(at);
+        Point::new(line - 1, at - lines.span_of(line).start)
     };
     let starts = std::iter::once(0).chain(holes.iter().map(|hole| hole.end));
     let ends = holes
@@ -124,20 +122,21 @@ fn around(input: Input<'_>, holes: &[Span]) -> Vec<Range> {
         .collect()
 }
 
-fn check_shape(input: Input<'_>, language: &Language) -> Result<()> {
-    let Input { path, text, .. } = input;
-    let limit = input.limits.line_bytes;
-    if let Some(length) = (text.len() > limit)
-        .then(|| text.lines().map(str::len).find(|length| *length > limit))
-        .flatten()
+/// An error if a line is longer than the limit.
+pub(crate) fn check_lines(path: &str, text: &str, limits: &Limits) -> Result<()> {
+    let limit = limits.line_bytes;
+    if text.len() > limit
+        && let Some(line) = text.lines().find(|line| line.len() > limit)
     {
-        return Err(over_limit(
-            path,
-            &format!("has a line of {length} bytes"),
-            "line_bytes",
-            limit,
-        ));
+        let what = format!("has a line of {} bytes", line.len());
+        return Err(over_limit(path, &what, "line_bytes", limit));
     }
+    Ok(())
+}
+
+fn check_shape(input: Input<'_>, language: &Language) -> Result<()> {
+    let Input { path, text, limits } = input;
+    check_lines(path, text, limits)?;
     if language.id == "python"
         && text.len() > MOST_INDENTATIONS * MOST_INDENTATIONS / 16
         && indentations(text) > MOST_INDENTATIONS

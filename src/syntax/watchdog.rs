@@ -62,12 +62,11 @@ fn patrol() {
             .find(|(_, deadline, _)| *deadline < Instant::now())
         {
             let Problem { message, help } = Problem::from(error);
-            // The exit code is the same whether or not anyone still reads stderr.
-            let (Ok(()) | Err(_)) = writeln!(
-                std::io::stderr(),
-                "error: {}\n  help: {help}",
-                printable(&message)
-            );
+            let report = format!("error: {}\n  help: {help}", printable(&message));
+            if let Err(error) = writeln!(std::io::stderr(), "{report}") {
+                // The exit code still tells the caller that nothing was decided.
+                tracing::debug!("cannot report that a parser hangs: {error}");
+            }
             std::process::exit(2);
         }
     }

@@ -27,6 +27,11 @@ pub(crate) fn has_word(text: &str, word: &str) -> bool {
     words(text).any(|found| found == word)
 }
 
+/// Whether a table holds the word, in any case.
+pub(crate) fn is_listed(table: &[&str], word: &str) -> bool {
+    table.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
 pub(crate) fn leading_word(text: &str) -> &str {
     text.split(|c| !is_word_char(c)).next().unwrap_or_default()
 }

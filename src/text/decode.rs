@@ -2,45 +2,53 @@
 
 use std::borrow::Cow;
 
-/// Reads UTF-8 or UTF-16, with or without a byte order mark. Bytes that are neither count as Latin-1.
-/// Line ends are left as they are.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => utf8_or_latin1(rest),
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ if looks_like_utf16(bytes, 1) => utf16(bytes, u16::from_le_bytes),
-        _ if looks_like_utf16(bytes, 0) => utf16(bytes, u16::from_be_bytes),
-        _ => utf8_or_latin1(bytes),
+use anyhow::Result;
+use encoding_rs::UTF_8;
+
+use crate::error::fault;
+
+/// Reads UTF-8, or UTF-16 that starts with a byte order mark. Line ends are left as they are.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let text = decode_unchecked(bytes);
+    refuse_unmarked_utf16(&text)?;
+    Ok(text)
+}
+
+/// An error for what [`decode_unchecked`] makes of UTF-16 that has no byte order mark.
+pub fn refuse_unmarked_utf16(text: &str) -> Result<()> {
+    if is_spaced_with_nuls(text.as_bytes()) {
+        return Err(fault(
+            "the text has NUL bytes between its letters, as UTF-16 without a byte order mark does",
+            "save it as UTF-8",
+        ));
     }
+    Ok(())
 }
 
-/// The whole file is judged, so that a few NUL bytes at the top cannot turn plain text into noise.
-fn looks_like_utf16(bytes: &[u8], high_byte: usize) -> bool {
-    let (units, rest) = bytes.as_chunks::<2>();
-    let is_narrow = |unit: &[u8; 2]| unit[high_byte] == 0 && unit[1 - high_byte] != 0;
-    let is_line_end = |unit: &[u8; 2]| unit.contains(&b'\n') && unit[high_byte].is_ascii_graphic();
-    rest.is_empty()
-        && units.first().is_some_and(is_narrow)
-        && units.iter().filter(|unit| is_narrow(unit)).count() * 3 > units.len() * 2
-        && !units.iter().any(is_line_end)
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Cow<'static, str> {
-    let units: Vec<u16> = bytes.as_chunks::<2>().0.iter().copied().map(unit).collect();
-    Cow::Owned(String::from_utf16_lossy(&units))
-}
-
-fn utf8_or_latin1(bytes: &[u8]) -> Cow<'_, str> {
-    if let Ok(text) = std::str::from_utf8(bytes) {
-        return Cow::Borrowed(text);
+/// As [`decode`], for bytes that may not be text at all, or that are only shown. NUL bytes stay in the result.
+pub fn decode_unchecked(bytes: &[u8]) -> Cow<'_, str> {
+    let (text, encoding, has_stray_bytes) = UTF_8.decode(bytes);
+    if !has_stray_bytes || encoding != UTF_8 {
+        return text;
     }
+    // The library makes one character of them all, and `caf\xE9` must stay apart from `caf\xE8`.
     let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
+    let unmarked = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
+    for chunk in unmarked.utf8_chunks() {
         text.push_str(chunk.valid());
         text.extend(chunk.invalid().iter().copied().map(char::from));
     }
     Cow::Owned(text)
+}
+
+/// `i\0m\0p\0o\0r\0t\0` is; `import os\0` is not.
+fn is_spaced_with_nuls(text: &[u8]) -> bool {
+    let nuls = memchr::memchr_iter(0, text).count();
+    nuls > 0
+        && nuls * 20 >= text.len()
+        && text
+            .windows(5)
+            .any(|run| matches!(run, [0, 1..=126, 0, 1..=126, 0]))
 }
 
 #[cfg(test)]
@@ -49,25 +57,42 @@ mod tests {
 
     const TEXT: &str = "café = 1\r\n";
 
+    fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
+        text.encode_utf16().flat_map(unit).collect()
+    }
+
     #[test]
     fn every_encoding_reads_the_same() {
-        let little: Vec<u8> = TEXT.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let big: Vec<u8> = TEXT.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        let marked = format!("\u{feff}{TEXT}");
         let forms = [
-            [b"\xEF\xBB\xBF", TEXT.as_bytes()].concat(),
-            [b"\xFF\xFE", &little[..]].concat(),
-            [b"\xFE\xFF", &big[..]].concat(),
+            utf16(&marked, u16::to_le_bytes),
+            utf16(&marked, u16::to_be_bytes),
+            marked.into_bytes(),
             b"caf\xE9 = 1\r\n".to_vec(),
-            little,
-            big,
         ];
         for form in forms {
-            assert_eq!(decode(&form), TEXT);
+            assert_eq!(decode(&form).unwrap(), TEXT);
+        }
+    }
+
+    #[test]
+    fn a_stray_byte_leaves_the_utf8_around_it_alone() {
+        assert_eq!(decode(b"\xC3\xA9 \xE9").unwrap(), "é é");
+    }
+
+    #[test]
+    fn utf16_without_a_mark_is_refused_by_name() {
+        for text in [TEXT, "# 这是一个很长的注释，没有别的内容\nx = 1\n"] {
+            for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+                let error = decode(&utf16(text, unit)).unwrap_err().to_string();
+                assert!(error.contains("UTF-16 without a byte order mark"));
+            }
         }
     }
 
     #[test]
     fn nul_bytes_at_the_top_hide_nothing() {
-        assert!(decode(b"#\0#\0\nimport os  # noqa\n\n").contains("# noqa"));
+        let text = decode(b"#\0#\0\nimport os  # noqa\n\n").unwrap();
+        assert!(text.contains("# noqa"));
     }
 }

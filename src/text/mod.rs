@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-pub use decode::decode;
+pub use decode::{decode, decode_unchecked, refuse_unmarked_utf16};
 pub use escape::{json_text, printable, printable_block, shell_quote};
 pub use secrets::mask_secrets;
 

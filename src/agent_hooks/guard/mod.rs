@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::shell::{self, Invocation};
 use super::writes::{self, FileWrite};
+use crate::syntax::shell::{self, Invocation};
 
 /// What the guard may need to know of the repository. Each answer is asked for only when needed.
 pub(super) trait Surroundings {

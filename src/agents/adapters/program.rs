@@ -112,7 +112,7 @@ impl Launch<'_> {
                 format!("it printed more than {} MiB", LARGEST_OUTPUT >> 20),
                 "make it print only its reply",
             )),
-            Ending::Exited(0) => Ok(crate::text::decode(&finished.stdout.bytes).into_owned()),
+            Ending::Exited(0) => Ok(crate::text::decode(&finished.stdout.bytes)?.into_owned()),
             ending => {
                 // Marked, or a failed agent's approval would read as the gate's own.
                 let tail = mask_secrets(&finished.tail(5));

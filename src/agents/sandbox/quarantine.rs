@@ -4,19 +4,9 @@ use bstr::ByteSlice;
 
 use super::Access;
 use crate::git::RepoPath;
+use crate::project::{AgentFile, agent_file};
 
 const SUFFIX: &[u8] = b".under-review";
-
-/// Prose that a tool adds to its prompt.
-const INSTRUCTIONS: &str = "claude.md claude.local.md agents.md agents.override.md agent.md gemini.md \
-    context.md qwen.md conventions.md copilot-instructions.md .cursorrules .windsurfrules .clinerules";
-/// Settings, hooks, skills and servers. Gemini CLI and Bun also load `.env`, where a line can
-/// point the tool at another server.
-const SETTINGS: &str = ".claude .codex .gemini .opencode .cursor .agents .agent .copilot .windsurf \
-    .mcp.json opencode.json opencode.jsonc .aider.conf.yml .env";
-/// These hide files from a reviewer's search, or steer the runtime that starts the tool.
-const FILTERS: &str = ".ignore .rgignore .geminiignore .cursorignore .npmrc bunfig.toml";
-const IN_GITHUB: &str = "hooks agents instructions skills prompts copilot";
 
 /// Where a project's file lies in the sandbox.
 pub(super) fn place(path: &RepoPath, access: Access) -> RepoPath {
@@ -44,13 +34,11 @@ fn is_obeyed(parent: &[u8], mut name: &[u8], access: Access) -> bool {
     while let Some(shorter) = name.strip_suffix(SUFFIX) {
         name = shorter;
     }
-    let is_in = |list: &str| {
-        list.split_whitespace()
-            .any(|listed| listed.as_bytes().eq_ignore_ascii_case(name))
-    };
-    let for_readers =
-        || is_in(INSTRUCTIONS) || is_in(FILTERS) || (parent == b".github" && is_in(IN_GITHUB));
-    is_in(SETTINGS) || (access == Access::Read && for_readers())
+    match agent_file(&parent.to_str_lossy(), &name.to_str_lossy()) {
+        Some(AgentFile::Settings) => true,
+        Some(_) => access == Access::Read,
+        None => false,
+    }
 }
 
 #[cfg(test)]

@@ -31,7 +31,7 @@ pub fn run(args: Args) -> Result<Exit> {
         Command::Submit { role, file, pass } => {
             // Read first: a slow writer must not keep other commands waiting for the session.
             let reply = read_input(&file, MAX_REPLY_BYTES)?;
-            submit(repo, role, &decode(&reply), pass, output)
+            submit(repo, role, &decode(&reply)?, pass, output)
         }
         Command::Status { target } => {
             let summary = Desk::look(repo, FRAME, &progress, target.choice(repo)?)?.summary();

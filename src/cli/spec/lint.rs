@@ -77,7 +77,7 @@ fn one_spec(typed: &str) -> Result<(String, Document)> {
     if typed == "-" || (Path::new(typed).is_file() && typed.contains(['.', '/'])) {
         return Ok((
             typed.to_owned(),
-            Document::parse(&decode(&read_input(Path::new(typed), file::MAX_BYTES)?)),
+            Document::parse(&decode(&read_input(Path::new(typed), file::MAX_BYTES)?)?),
         ));
     }
     let repo = Repo::discover()?;

@@ -51,7 +51,7 @@ pub fn run(args: Args) -> Result<Exit> {
         Command::Status(_) => None,
         _ => Some(lock(repo, Workflow::Spec)?),
     };
-    SpecCommand { repo, output }.carry_out(args.command, &decode(&reply.unwrap_or_default()))
+    SpecCommand { repo, output }.carry_out(args.command, &decode(&reply.unwrap_or_default())?)
 }
 
 impl<'a> SpecCommand<'a> {

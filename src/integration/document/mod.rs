@@ -1,40 +1,41 @@
 //! Adds an entry to another tool's YAML, JSON or TOML file and takes it out again, keeping the rest.
 
+mod splice;
 mod toml;
-mod yaml;
-mod yaml_tree;
+mod values;
 
 use anyhow::{Result, bail, ensure};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-/// A configuration file's syntax. JSON is edited as YAML's flow style.
+use crate::syntax::data::Format;
+pub use values::{Member, count, items, lookup};
+use values::{merge, nest};
+
+/// A configuration file's syntax.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
     Yaml,
+    Json,
     Toml,
-}
-
-/// One member of a list or a mapping.
-#[derive(Clone, Copy)]
-pub enum Member<'a> {
-    Index(usize),
-    Key(&'a str),
 }
 
 impl Syntax {
     pub fn of(path: &str) -> Self {
         if path.ends_with(".toml") {
             Self::Toml
+        } else if path.ends_with(".json") || path.ends_with(".jsonc") {
+            Self::Json
         } else {
             Self::Yaml
         }
     }
 
-    /// The file's data. Every YAML scalar but a boolean or null is read as a string.
+    /// The file's data. Every YAML or JSON scalar but a boolean or null is read as a string.
     pub fn read(self, text: &str) -> Result<Value> {
         let text = split_mark(text).1;
         match self {
-            Self::Yaml => Ok(yaml_tree::parse(text)?.map_or(Value::Null, |root| root.value())),
+            Self::Yaml => Ok(Format::Yaml.read(text)?.to_json()),
+            Self::Json => Ok(Format::Json.read(text)?.to_json()),
             Self::Toml => Ok(::toml::from_str(text)?),
         }
     }
@@ -42,7 +43,9 @@ impl Syntax {
     /// Puts the members of `addition` at the end of the collection at `path`, which is made if need be.
     pub fn append(self, text: &str, path: &[&str], addition: &Value) -> Result<String> {
         let edited = keeping_style(text, |plain| match self {
-            Self::Yaml => yaml::append(plain, path, addition),
+            Self::Yaml => splice::append(plain, &Format::Yaml.read(plain)?, path, addition),
+            Self::Json if plain.trim().is_empty() => Ok(format!("{:#}\n", nest(path, addition))),
+            Self::Json => splice::append(plain, &Format::Json.read(plain)?, path, addition),
             Self::Toml => toml::append(plain, path, addition),
         })?;
         let mut expected = self.read(text)?;
@@ -66,7 +69,8 @@ impl Syntax {
             (path, member) = (parent, Member::Key(last));
         }
         let edited = keeping_style(text, |plain| match self {
-            Self::Yaml => yaml::remove(plain, path, member),
+            Self::Yaml => splice::remove(plain, &Format::Yaml.read(plain)?, path, member),
+            Self::Json => splice::remove(plain, &Format::Json.read(plain)?, path, member),
             Self::Toml => toml::remove(plain, path, member),
         })?;
         match (
@@ -88,43 +92,6 @@ impl Syntax {
         );
         Ok(edited)
     }
-}
-
-/// The value at `path`, or null.
-pub fn lookup<'a>(root: &'a Value, path: &[&str]) -> &'a Value {
-    path.iter().fold(root, |value, key| &value[*key])
-}
-
-/// The members of a list, or none.
-pub fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// How many members a list or a mapping has.
-pub fn count(value: &Value) -> usize {
-    value
-        .as_object()
-        .map_or_else(|| items(value).len(), serde_json::Map::len)
-}
-
-fn nest(path: &[&str], value: &Value) -> Value {
-    path.iter()
-        .rev()
-        .fold(value.clone(), |inner, key| json!({ *key: inner }))
-}
-
-fn merge(target: &mut Value, addition: &Value) -> Result<()> {
-    match (target, addition) {
-        (Value::Array(items), Value::Array(more)) => items.extend(more.iter().cloned()),
-        (Value::Object(entries), Value::Object(more)) => {
-            for (key, value) in more {
-                merge(entries.entry(key).or_insert(Value::Null), value)?;
-            }
-        }
-        (target @ Value::Null, _) => *target = addition.clone(),
-        _ => bail!("it holds another kind of value where the gate's entry belongs"),
-    }
-    Ok(())
 }
 
 fn split_mark(text: &str) -> (&str, &str) {

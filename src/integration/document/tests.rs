@@ -123,3 +123,9 @@ fn what_cannot_be_edited_is_an_error() {
         );
     }
 }
+
+#[test]
+fn json_keeps_its_comments() {
+    let text = "{\n  // why\n  \"jobs\": [\n    {\"a\": 1}, // one\n  ],\n}\n";
+    round_trip(Syntax::of("lefthook.jsonc"), text, &["jobs"], 1);
+}

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table};
 
-use super::{Member, items, nest};
+use super::values::{Member, items, nest};
 
 pub fn append(text: &str, path: &[&str], addition: &Value) -> Result<String> {
     let mut document: DocumentMut = text.parse().context("it is not valid TOML")?;

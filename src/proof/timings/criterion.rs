@@ -127,5 +127,5 @@ fn benchmark_name(root: &Path, samples: &Path) -> Result<String> {
 }
 
 fn read_json(path: &Path) -> Result<Value> {
-    json::parse(&text::decode(&read_file(path)?))
+    json::parse(&text::decode(&read_file(path)?)?)
 }

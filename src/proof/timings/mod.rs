@@ -181,7 +181,7 @@ impl Timings {
 
 /// Detects the format of a file's bytes and reads it.
 pub fn parse(bytes: &[u8], hints: Hints) -> Result<Timings> {
-    let text = text::decode(bytes);
+    let text = text::decode(bytes)?;
     let timings = if json::looks_like_json(&text) {
         tools::read(&json::parse(&text)?, hints)?
     } else if go::recognises(&text) {

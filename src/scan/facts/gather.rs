@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use tree_sitter::Node;
 
 use super::excerpt::{self, Excerpt, covers, overlap};
+use super::macros::macro_bodies;
 use super::skimmed::Skimmed;
 use crate::scan::directives::{self, Commented};
 use crate::scan::fastpath::lexer::{Lexeme, Lexer};
@@ -20,6 +21,7 @@ use crate::syntax::language::Language;
 use crate::syntax::parse::over_limit;
 use crate::syntax::tree::{is_comment, is_string, path_to, text_of};
 use crate::syntax::words::{before, slice, trailing_word};
+use crate::text::extension;
 
 /// How many handlers of one file are parsed on their own because of syntax errors, and how long each may be.
 const MOST_RESCUES: usize = 200;
@@ -89,17 +91,23 @@ pub(super) fn gather(document: &Skimmed, shared: &[Span]) -> Result<Facts> {
             Some(facts) => facts,
             None => of_code(document, profile(language)?)?,
         },
-        FileKind::Component => of_host(
+        FileKind::Component => {
+            let pieces = embedded::component_code(&document.text, &extension(&document.path));
+            let markup = without_pieces(&document.text, &pieces);
+            of_host(document, notation::MARKUP.comments(&markup), pieces)?
+        }
+        FileKind::Notebook => of_host(
             document,
-            &notation::MARKUP,
-            embedded::script_blocks(&document.text),
+            Vec::new(),
+            embedded::notebook_cells(&document.text)?,
         )?,
-        FileKind::Pipeline => of_host(
-            document,
-            &notation::YAML,
-            embedded::pipeline_steps(&document.text),
-        )?,
-        FileKind::Comments(notation) => of_host(document, notation, Vec::new())?,
+        FileKind::Pipeline => {
+            let comments = notation::YAML.comments(&document.text);
+            of_host(document, comments, embedded::pipeline_steps(&document.text))?
+        }
+        FileKind::Comments(notation) => {
+            of_host(document, notation.comments(&document.text), Vec::new())?
+        }
         FileKind::Unbuilt(_) | FileKind::Data | FileKind::Unknown => Facts::default(),
     };
     facts
@@ -121,17 +129,22 @@ fn profile(language: &Language) -> Result<&'static LanguageProfile> {
     profile_of(language).with_context(|| format!("the scan has no profile for {}", language.name))
 }
 
-fn of_host(
-    document: &Document,
-    notation: &notation::Notation,
-    pieces: Vec<Piece>,
-) -> Result<Facts> {
-    let mut comments = notation.comments(&document.text);
+/// The text with blanks for the pieces, so that a `/*` in a script's string opens no comment in the markup.
+fn without_pieces(text: &str, pieces: &[Piece]) -> String {
+    let mut markup = text.to_owned();
+    for piece in pieces {
+        let span = piece.in_host(&(0..piece.text.len()));
+        markup.replace_range(span.clone(), &" ".repeat(span.len()));
+    }
+    markup
+}
+
+fn of_host(document: &Document, mut comments: Vec<Span>, pieces: Vec<Piece>) -> Result<Facts> {
     let spans: Vec<Span> = pieces
         .iter()
         .map(|piece| piece.in_host(&(0..piece.text.len())))
         .collect();
-    comments.retain(|comment| !spans.iter().any(|span| span.contains(&comment.start)));
+    comments.retain(|comment| !covers(&spans, comment.start));
     let commented = Commented {
         text: &document.text,
         comments: &comments,
@@ -212,6 +225,14 @@ fn of_tree(document: &Document, profile: &LanguageProfile, root: Node<'_>) -> Re
                     .map(|found| moved(found, &piece)),
             );
         }
+    }
+    for (piece, part) in macro_bodies(document, profile, root)? {
+        let mut inside = walk(&part, profile, part.tree()?.root_node())?.constructs;
+        // An attribute is recognised among plain tokens too, so the walk above has those.
+        inside.retain(|found| !matches!(found.kind, ConstructKind::Directive(_)));
+        facts
+            .constructs
+            .extend(inside.into_iter().map(|found| moved(found, &piece)));
     }
     let commented = Commented {
         text: &document.text,

@@ -2,6 +2,7 @@
 
 mod excerpt;
 mod gather;
+mod macros;
 mod prefilter;
 mod scanned;
 mod skimmed;

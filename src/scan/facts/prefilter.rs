@@ -10,7 +10,7 @@ use crate::scan::directives;
 use crate::scan::fastpath::lexer::{Enclosure, Form, Lexeme, Lexer, Lexis};
 use crate::scan::languages::profile_of;
 use crate::syntax::Span;
-use crate::syntax::hunks::{Hunk, hunks};
+use crate::syntax::hunks::{Hunk, merged_hunks};
 use crate::syntax::words::{before, says, slice};
 
 /// An occurrence with the same text this far on both sides of its start is the same occurrence.
@@ -67,7 +67,8 @@ fn local_hunks(old: &Skimmed, new: &Skimmed) -> Option<Vec<Hunk>> {
             && !lexis.ambiguous_ends.iter().any(may_end_ambiguous)
             && is_neutral(before(&new.text, hunk.new.start), sides, lexis)
     };
-    Some(hunks(&old.text, &new.text)).filter(|hunks| hunks.iter().all(is_local))
+    let hunks = merged_hunks(&old.text, &new.text);
+    hunks.iter().all(is_local).then_some(hunks)
 }
 
 /// Whether what follows a hunk is read alike on both sides, whichever comment or string the hunk starts in.

@@ -92,6 +92,14 @@ fn probe(document: &Document) -> Probed {
     let Some(lexis) = lexis_of(document) else {
         return Probed::default();
     };
+    // JSON may spell any letter as an escape, which no probe would find.
+    if matches!(document.kind, FileKind::Notebook) {
+        let all = 0..text.len();
+        return Probed {
+            zones: vec![all.clone()],
+            suspects: vec![all],
+        };
+    }
     let folded = text.to_ascii_lowercase();
     let matches = |needle: &str| -> Vec<Match<'_>> {
         let starts = memmem::find_iter(folded.as_bytes(), needle).take(MOST_MATCHES);

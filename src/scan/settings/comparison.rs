@@ -4,21 +4,14 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 
+use super::config_files::ConfigFiles;
+use super::loosening::Loosening;
 use super::patterns;
-use super::project::Project;
-use super::setting::{Key, Loosened, Setting, Sheet};
+use super::setting::{Key, Loosened, Setting, ToolSettings};
 use crate::scan::source::Side;
+use crate::syntax::words::is_listed;
 use crate::syntax::words::is_respelling;
 use crate::text::file_name;
-
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Loosening {
-    pub(crate) path: String,
-    /// In the target; `None` for something that is no longer there.
-    pub(crate) line: Option<usize>,
-    pub(crate) blocks: bool,
-    pub(crate) message: String,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Weight {
@@ -29,7 +22,7 @@ pub(super) enum Weight {
     Silent,
 }
 
-/// Whose two sheets are compared.
+/// Whose two file_settings are compared.
 pub(super) struct Origin {
     pub(super) tool: String,
     /// `None` for a command line, which may apply anywhere.
@@ -42,18 +35,18 @@ pub(super) struct Origin {
 /// A setting that came to a folder (`true`) or left it, under a name that is the same in every spelling.
 type Movement = (bool, Option<String>, Key);
 
-struct Suspect {
+struct Candidate {
     loosening: Loosening,
     /// Movements that would explain it, and the rank that they must reach or keep.
-    alibis: Vec<(Movement, f64)>,
+    explanations: Vec<(Movement, f64)>,
     /// The path that a removed setting named. If that is gone, so is the need for it.
     named_path: Option<String>,
 }
 
 pub(super) struct Comparison<'a> {
-    project: &'a Project<'a>,
+    files: &'a ConfigFiles<'a>,
     pub(super) found: Vec<Loosening>,
-    suspects: Vec<Suspect>,
+    candidates: Vec<Candidate>,
     movements: HashMap<Movement, f64>,
 }
 
@@ -71,13 +64,13 @@ fn spelled_alike(key: &Key) -> Key {
     }
 }
 
-/// What differs between two sheets, whichever way.
-struct Turnover<'a> {
+/// What differs between two file_settings, whichever way.
+struct Differences<'a> {
     arrived: Vec<&'a Setting>,
     departed: Vec<&'a Setting>,
 }
 
-impl Turnover<'_> {
+impl Differences<'_> {
     /// Whether a lint with a similar name and the same level took this one's place, or gave up its own.
     fn may_rename(&self, change: &Loosened<'_>) -> bool {
         let Setting { key, rank, .. } = change.subject;
@@ -86,7 +79,7 @@ impl Turnover<'_> {
         } else {
             &self.departed
         };
-        patterns::listed("rule cop clippy rust", &key.name)
+        is_listed(&["rule", "cop", "clippy", "rust"], &key.name)
             && (change.is_removal() || change.is_addition())
             && others.iter().take(256).any(|other| {
                 other.key.name == key.name
@@ -98,22 +91,22 @@ impl Turnover<'_> {
 }
 
 impl<'a> Comparison<'a> {
-    pub(super) fn new(project: &'a Project<'a>) -> Self {
+    pub(super) fn new(files: &'a ConfigFiles<'a>) -> Self {
         Self {
-            project,
+            files,
             found: Vec::new(),
-            suspects: Vec::new(),
+            candidates: Vec::new(),
             movements: HashMap::new(),
         }
     }
 
-    pub(super) fn add(&mut self, origin: &Origin, old: &Sheet, new: &Sheet) {
+    pub(super) fn add(&mut self, origin: &Origin, old: &ToolSettings, new: &ToolSettings) {
         let stricter = |setting: &&Setting| {
             old.settings
                 .get(&setting.key)
                 .is_none_or(|before| before.rank < setting.rank)
         };
-        let turnover = Turnover {
+        let differences = Differences {
             arrived: new.settings.values().filter(stricter).collect(),
             departed: old
                 .settings
@@ -121,24 +114,24 @@ impl<'a> Comparison<'a> {
                 .filter(|setting| !new.settings.contains_key(&setting.key))
                 .collect(),
         };
-        self.note_movements(origin, &turnover);
+        self.note_movements(origin, &differences);
         if origin.weight == Weight::Silent {
             return;
         }
-        let adopted: BTreeSet<String> = turnover
+        let adopted: BTreeSet<String> = differences
             .arrived
             .iter()
             .filter(|setting| setting.rank > 0.0 && adopts(setting))
             .map(|setting| setting.key.item.to_ascii_lowercase())
             .take(256)
             .collect();
-        let renamed: HashSet<&str> = turnover
+        let renamed: HashSet<&str> = differences
             .departed
             .iter()
             .filter(|setting| self.names_only(Side::Old, origin, setting))
             .map(|setting| setting.key.name.as_str())
             .collect();
-        let new_preset = turnover
+        let new_preset = differences
             .arrived
             .iter()
             .any(|setting| setting.key.name == "preset");
@@ -153,15 +146,15 @@ impl<'a> Comparison<'a> {
             if !(change.is_addition() && (comes_with_its_plugin || follows_a_rename)) {
                 let may_be_inherited = change.is_removal()
                     && (new.inherits && subject.key.name != "preset" || new_preset);
-                let is_doubtful = may_be_inherited || turnover.may_rename(&change);
-                self.suspects
-                    .push(self.suspect(origin, &change, is_doubtful));
+                let is_doubtful = may_be_inherited || differences.may_rename(&change);
+                self.candidates
+                    .push(self.candidate(origin, &change, is_doubtful));
             }
         }
     }
 
-    fn note_movements(&mut self, origin: &Origin, turnover: &Turnover<'_>) {
-        for (arrived, settings) in [(true, &turnover.arrived), (false, &turnover.departed)] {
+    fn note_movements(&mut self, origin: &Origin, differences: &Differences<'_>) {
+        for (arrived, settings) in [(true, &differences.arrived), (false, &differences.departed)] {
             for setting in settings {
                 for folder in [Some(origin.folder.clone().unwrap_or_default()), None] {
                     let rank = self
@@ -191,13 +184,13 @@ impl<'a> Comparison<'a> {
     }
 
     fn names_only(&self, side: Side, origin: &Origin, setting: &Setting) -> bool {
-        Self::named_path(origin, setting).is_some_and(|path| self.project.only_on(side, &path))
+        Self::named_path(origin, setting).is_some_and(|path| self.files.only_on(side, &path))
     }
 
-    fn suspect(&self, origin: &Origin, change: &Loosened<'_>, is_doubtful: bool) -> Suspect {
+    fn candidate(&self, origin: &Origin, change: &Loosened<'_>, is_doubtful: bool) -> Candidate {
         let subject = change.subject;
         let is_ours = self
-            .project
+            .files
             .change(&subject.path)
             .is_some_and(|file| file.has_new)
             && origin.folder.is_some()
@@ -238,14 +231,14 @@ impl<'a> Comparison<'a> {
         let movable = folders
             .into_iter()
             .filter(|_| change.is_removal() || change.is_addition());
-        Suspect {
+        Candidate {
             loosening: Loosening {
                 path: path.clone(),
                 line,
                 blocks,
                 message: format!("{}: {}", origin.tool, change.describe()),
             },
-            alibis: movable
+            explanations: movable
                 .map(|folder| {
                     (
                         (change.is_removal(), folder, spelled_alike(&subject.key)),
@@ -258,8 +251,8 @@ impl<'a> Comparison<'a> {
     }
 
     pub(super) fn finish(mut self) -> Result<Vec<Loosening>> {
-        for suspect in self.suspects {
-            let moved = suspect.alibis.iter().any(|(movement, rank)| {
+        for candidate in self.candidates {
+            let moved = candidate.explanations.iter().any(|(movement, rank)| {
                 self.movements.get(movement).is_some_and(|found| {
                     if movement.0 {
                         found >= rank
@@ -270,10 +263,10 @@ impl<'a> Comparison<'a> {
             });
             if !moved
                 && !self
-                    .project
-                    .folder_is_gone(&suspect.named_path.unwrap_or_default())?
+                    .files
+                    .folder_is_gone(&candidate.named_path.unwrap_or_default())?
             {
-                self.found.push(suspect.loosening);
+                self.found.push(candidate.loosening);
             }
         }
         self.found.sort();
@@ -284,5 +277,8 @@ impl<'a> Comparison<'a> {
 
 /// Whether a setting brings in a set of rules, some of which may be switched off from the start.
 fn adopts(setting: &Setting) -> bool {
-    patterns::listed("preset plugin linter clippy code", &setting.key.name)
+    is_listed(
+        &["preset", "plugin", "linter", "clippy", "code"],
+        &setting.key.name,
+    )
 }

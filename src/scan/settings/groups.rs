@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use super::comparison::{Comparison, Origin, Weight};
+use super::config_files::{ConfigFiles, Content};
 use super::patterns;
-use super::project::{Project, Reading};
 use super::rows;
-use super::setting::{Setting, Sheet};
+use super::setting::{Setting, ToolSettings};
 use super::tools::{Lookup, TOOLS, Tool};
 use crate::scan::source::Side;
 use crate::syntax::data::{Node, Value};
@@ -16,8 +16,11 @@ use crate::syntax::data::{Node, Value};
 /// The most files followed through `extends`.
 const MAX_INHERITED: usize = 8;
 /// Where a project shows which tools it runs.
-const MANIFESTS: &str = "package.json pyproject.toml .pre-commit-config.yaml Makefile requirements-dev.txt tox.ini Gemfile \
-    composer.json .github/workflows/ci.yml .github/workflows/lint.yml .gitlab-ci.yml";
+#[rustfmt::skip]
+const MANIFESTS: &[&str] = &[
+    "package.json", "pyproject.toml", ".pre-commit-config.yaml", "Makefile", "requirements-dev.txt", "tox.ini",
+    "Gemfile", "composer.json", ".github/workflows/ci.yml", ".github/workflows/lint.yml", ".gitlab-ci.yml",
+];
 
 struct Group<'a> {
     tool: &'static Tool,
@@ -28,12 +31,12 @@ struct Group<'a> {
     alone: bool,
 }
 
-pub(super) fn compare(project: &Project<'_>, comparison: &mut Comparison<'_>) -> Result<()> {
+pub(super) fn compare(files: &ConfigFiles<'_>, comparison: &mut Comparison<'_>) -> Result<()> {
     let (mut deleted, mut added, mut kept) = (Vec::new(), Vec::new(), Vec::new());
-    for group in changed_groups(project)? {
+    for group in changed_groups(files)? {
         match (
-            group.sheet(project, Side::Old, group.folder)?,
-            group.sheet(project, Side::New, group.folder)?,
+            group.settings(files, Side::Old, group.folder)?,
+            group.settings(files, Side::New, group.folder)?,
         ) {
             (Some(old), Some(new)) => kept.push((group, old, new)),
             (Some(old), None) => deleted.push((group, old)),
@@ -70,16 +73,16 @@ pub(super) fn compare(project: &Project<'_>, comparison: &mut Comparison<'_>) ->
     }
     for (group, old) in deleted {
         let traded = has_rival(&adopted, group.tool) || has_rival(&edited, group.tool);
-        group.compare_deleted(project, &old, traded, comparison)?;
+        group.compare_deleted(files, &old, traded, comparison)?;
     }
     for (group, new) in added {
-        group.compare_added(project, &new, comparison)?;
+        group.compare_added(files, &new, comparison)?;
     }
     Ok(())
 }
 
 /// A tool's only deleted and only added configuration are taken for one that moved.
-fn only_one(groups: &[(Group<'_>, Sheet)], tool: &Tool) -> Option<usize> {
+fn only_one(groups: &[(Group<'_>, ToolSettings)], tool: &Tool) -> Option<usize> {
     let mut found = groups
         .iter()
         .enumerate()
@@ -90,23 +93,23 @@ fn only_one(groups: &[(Group<'_>, Sheet)], tool: &Tool) -> Option<usize> {
         .map(|(at, _)| at)
 }
 
-fn changed_groups<'a>(project: &Project<'a>) -> Result<Vec<Group<'a>>> {
+fn changed_groups<'a>(files: &ConfigFiles<'a>) -> Result<Vec<Group<'a>>> {
     let (mut groups, mut broken) = (BTreeMap::new(), BTreeSet::new());
-    for file in project.configs() {
+    for file in files.changed() {
         for (tool, (name, section)) in TOOLS
             .iter()
             .flat_map(|tool| tool.sources().map(move |source| (*tool, source)))
         {
-            let Some(folder) = patterns::folder_of(file.path, name) else {
+            let Some(folder) = patterns::folder_of(&file.path, name) else {
                 continue;
             };
             let alone = name.contains('*');
-            let key = (tool.name, if alone { file.path } else { folder });
+            let key = (tool.name, if alone { file.path.as_str() } else { folder });
             let (old, new) = (
-                project.read(Side::Old, file.path)?,
-                project.read(Side::New, file.path)?,
+                files.read(Side::Old, &file.path)?,
+                files.read(Side::New, &file.path)?,
             );
-            if matches!(old, Reading::Broken(_)) || matches!(new, Reading::Broken(_)) {
+            if old.is_broken() || new.is_broken() {
                 broken.insert(key);
             }
             let (old, new) = (section_of(&old, section), section_of(&new, section));
@@ -114,11 +117,11 @@ fn changed_groups<'a>(project: &Project<'a>) -> Result<Vec<Group<'a>>> {
                 let group = groups.entry(key).or_insert(Group {
                     tool,
                     folder,
-                    changed: file.path,
+                    changed: &file.path,
                     alone,
                 });
                 if new.is_some() {
-                    group.changed = file.path;
+                    group.changed = &file.path;
                 }
             }
         }
@@ -131,8 +134,8 @@ fn changed_groups<'a>(project: &Project<'a>) -> Result<Vec<Group<'a>>> {
 }
 
 /// A dotted path; or with `*`, a map of the INI sections that match.
-fn section_of(reading: &Reading, section: &str) -> Option<Node> {
-    let Reading::Read(document) = reading else {
+fn section_of(content: &Content, section: &str) -> Option<Node> {
+    let Content::Read(document) = content else {
         return None;
     };
     if section.contains('*') {
@@ -164,21 +167,21 @@ impl Group<'_> {
     /// The files that hold this tool's settings in a folder, each with its section.
     fn sections(
         &self,
-        project: &Project<'_>,
+        files: &ConfigFiles<'_>,
         side: Side,
         folder: &str,
     ) -> Result<Vec<(String, Node)>> {
         let mut found = Vec::new();
         if self.alone {
             found.extend(
-                section_of(&project.read(side, self.changed)?, "")
+                section_of(&files.read(side, self.changed)?, "")
                     .map(|node| (self.changed.to_owned(), node)),
             );
             return Ok(found);
         }
         for (name, section) in self.tool.sources() {
             let path = patterns::join(folder, name).unwrap_or_default();
-            found.extend(section_of(&project.read(side, &path)?, section).map(|node| (path, node)));
+            found.extend(section_of(&files.read(side, &path)?, section).map(|node| (path, node)));
             if self.tool.lookup == Lookup::First && !found.is_empty() {
                 break;
             }
@@ -187,26 +190,31 @@ impl Group<'_> {
     }
 
     /// The settings that a folder's own files give, with all that they build on.
-    fn sheet(&self, project: &Project<'_>, side: Side, folder: &str) -> Result<Option<Sheet>> {
-        let own = self.sections(project, side, folder)?;
+    fn settings(
+        &self,
+        files: &ConfigFiles<'_>,
+        side: Side,
+        folder: &str,
+    ) -> Result<Option<ToolSettings>> {
+        let own = self.sections(files, side, folder)?;
         if own.is_empty() {
             return Ok(None);
         }
-        let mut sheet = Sheet::default();
+        let mut settings = ToolSettings::default();
         let mut layers: Vec<_> = own.into_iter().rev().collect();
-        self.follow_extends(project, side, &mut layers, &mut sheet)?;
-        layers.extend(self.layers_above(project, side, folder)?);
+        self.follow_extends(files, side, &mut layers, &mut settings)?;
+        layers.extend(self.layers_above(files, side, folder)?);
         for (path, section) in layers.into_iter().rev() {
-            sheet.path = path;
-            self.read(&section, &mut sheet);
+            settings.path = path;
+            self.read(&section, &mut settings);
         }
-        Ok(Some(sheet))
+        Ok(Some(settings))
     }
 
     /// What the tool reads unasked from the folders above, nearest first.
     fn layers_above(
         &self,
-        project: &Project<'_>,
+        files: &ConfigFiles<'_>,
         side: Side,
         folder: &str,
     ) -> Result<Vec<(String, Node)>> {
@@ -214,13 +222,12 @@ impl Group<'_> {
         for above in std::iter::once(folder).chain(patterns::ancestors(folder)) {
             match self.tool.lookup {
                 Lookup::Cascading if above != folder => {
-                    layers.extend(self.sections(project, side, above)?.into_iter().rev())
+                    layers.extend(self.sections(files, side, above)?.into_iter().rev())
                 }
                 Lookup::Over(name) if layers.is_empty() && !self.changed.ends_with(name) => {
                     let path = patterns::join(above, name).unwrap_or_default();
-                    layers.extend(
-                        section_of(&project.read(side, &path)?, "").map(|node| (path, node)),
-                    );
+                    layers
+                        .extend(section_of(&files.read(side, &path)?, "").map(|node| (path, node)));
                 }
                 _ => {}
             }
@@ -231,10 +238,10 @@ impl Group<'_> {
     /// Appends what the layers extend, nearest first.
     fn follow_extends(
         &self,
-        project: &Project<'_>,
+        files: &ConfigFiles<'_>,
         side: Side,
         layers: &mut Vec<(String, Node)>,
-        sheet: &mut Sheet,
+        settings: &mut ToolSettings,
     ) -> Result<()> {
         let Some(key) = self.tool.extends else {
             return Ok(());
@@ -244,12 +251,12 @@ impl Group<'_> {
                 break;
             };
             for name in layer.texts(key).into_iter().rev().take(MAX_INHERITED) {
-                match self.extended(project, side, &path, name)? {
+                match self.extended(files, side, &path, name)? {
                     Some(parent) => layers.push(parent),
                     None => {
-                        sheet.inherits = true;
-                        sheet.path.clone_from(&path);
-                        sheet.put(
+                        settings.inherits = true;
+                        settings.path.clone_from(&path);
+                        settings.put(
                             Setting::required("preset", name, layer.line)
                                 .shown(format!("{key}: {name}")),
                         );
@@ -262,7 +269,7 @@ impl Group<'_> {
 
     fn extended(
         &self,
-        project: &Project<'_>,
+        files: &ConfigFiles<'_>,
         side: Side,
         from: &str,
         name: &str,
@@ -280,47 +287,47 @@ impl Group<'_> {
             .sources()
             .find(|(file, _)| patterns::folder_of(&path, file).is_some());
         let section = section_of(
-            &project.read(side, &path)?,
+            &files.read(side, &path)?,
             source.map_or("", |(_, section)| section),
         );
         Ok(section.map(|section| (path, section)))
     }
 
-    fn read(&self, section: &Node, sheet: &mut Sheet) {
-        rows::read(self.tool.rows, section, sheet);
+    fn read(&self, section: &Node, settings: &mut ToolSettings) {
+        rows::read(self.tool.rows, section, settings);
         if let Some(reader) = self.tool.reader {
-            reader(section, sheet);
+            reader(section, settings);
         }
     }
 
     /// What applies to the folder while it has no configuration of its own, if something above does.
-    fn inherited(&self, project: &Project<'_>, side: Side) -> Result<Option<Sheet>> {
+    fn inherited(&self, files: &ConfigFiles<'_>, side: Side) -> Result<Option<ToolSettings>> {
         for above in patterns::ancestors(self.folder)
             .filter(|_| !self.alone && self.tool.lookup != Lookup::Merged)
         {
-            if let Some(sheet) = self.sheet(project, side, above)? {
-                return Ok(Some(sheet));
+            if let Some(settings) = self.settings(files, side, above)? {
+                return Ok(Some(settings));
             }
         }
         Ok(None)
     }
 
-    fn defaults(&self) -> Sheet {
-        let mut sheet = Sheet::default();
-        self.read(&Node::new(1, Value::Map(Vec::new())), &mut sheet);
-        sheet
+    fn defaults(&self) -> ToolSettings {
+        let mut settings = ToolSettings::default();
+        self.read(&Node::new(1, Value::Map(Vec::new())), &mut settings);
+        settings
     }
 
     fn compare_deleted(
         &self,
-        project: &Project<'_>,
-        old: &Sheet,
+        files: &ConfigFiles<'_>,
+        old: &ToolSettings,
         traded: bool,
         comparison: &mut Comparison<'_>,
     ) -> Result<()> {
         let is_variant = self.alone && !self.changed.ends_with("sconfig.json");
         let weight = match () {
-            () if traded || project.folder_is_gone(self.folder)? => Weight::Silent,
+            () if traded || files.folder_is_gone(self.folder)? => Weight::Silent,
             () if is_variant => Weight::Warns,
             () => Weight::Blocks,
         };
@@ -328,7 +335,7 @@ impl Group<'_> {
             &self.origin(weight),
             old,
             &self
-                .inherited(project, Side::New)?
+                .inherited(files, Side::New)?
                 .unwrap_or_else(|| self.defaults()),
         );
         Ok(())
@@ -337,28 +344,26 @@ impl Group<'_> {
     /// A first configuration loosens nothing, unless its files were already checked by another or by the defaults.
     fn compare_added(
         &self,
-        project: &Project<'_>,
-        new: &Sheet,
+        files: &ConfigFiles<'_>,
+        new: &ToolSettings,
         comparison: &mut Comparison<'_>,
     ) -> Result<()> {
-        let inherited = self.inherited(project, Side::Old)?;
+        let inherited = self.inherited(files, Side::Old)?;
         let has_parent = inherited.is_some();
         let old = inherited.unwrap_or_else(|| self.defaults());
         let weight = match () {
             () if self.alone || old.loosened_in(new).is_empty() => Weight::Silent,
-            () if !project.files.has_folder(Side::Old, self.folder)? => Weight::Silent,
+            () if !files.has_folder(Side::Old, self.folder)? => Weight::Silent,
             () if has_parent => Weight::BlocksAdditions,
-            () if new.loosened_in(&old).is_empty() && self.was_in_use(project)? => Weight::Blocks,
+            () if new.loosened_in(&old).is_empty() && self.was_in_use(files)? => Weight::Blocks,
             () => Weight::Silent,
         };
         comparison.add(&self.origin(weight), &old, new);
         Ok(())
     }
 
-    fn was_in_use(&self, project: &Project<'_>) -> Result<bool> {
-        let is_new_package = !project
-            .change(self.changed)
-            .is_some_and(|file| file.has_old)
+    fn was_in_use(&self, files: &ConfigFiles<'_>) -> Result<bool> {
+        let is_new_package = !files.change(self.changed).is_some_and(|file| file.has_old)
             && self.tool.sources().any(|(name, section)| {
                 !section.is_empty()
                     && matches!(name, "Cargo.toml" | "pyproject.toml" | "package.json")
@@ -367,9 +372,9 @@ impl Group<'_> {
         if is_new_package || self.tool.signs.is_empty() || self.changed.ends_with("ignore") {
             return Ok(!is_new_package);
         }
-        for manifest in MANIFESTS.split_ascii_whitespace() {
-            if let Some(text) = project.files.text(Side::Old, manifest)?
-                && self.tool.signs.split(' ').any(|sign| text.contains(sign))
+        for manifest in MANIFESTS {
+            if let Some(text) = files.text(Side::Old, manifest)?
+                && self.tool.signs.iter().any(|sign| text.contains(sign))
             {
                 return Ok(true);
             }

@@ -1,16 +1,25 @@
 //! Path patterns in configuration: one spelling for each, which are wider, and which hold nobody's code.
 
-pub(super) use crate::syntax::tables::listed;
+use crate::syntax::words::is_listed;
 
 /// Longer patterns are compared whole, which keeps the work on a hostile one linear.
 const MAX_PARTS: usize = 16;
 
-const BUILD_OUTPUT: &str = "node_modules dist build out output target coverage htmlcov tmp temp log logs bin obj \
-    venv env git hg svn tox nox eggs egg egg-info cache mypy_cache ruff_cache pytest_cache __pycache__ __pypackages__ \
-    next nuxt svelte-kit turbo vercel yarn pnpm-store idea vscode storybook-static playwright-report test-results \
-    _build site-packages pods deriveddata docusaurus astro wrangler ipynb_checkpoints direnv nyc_output";
-const NOT_WRITTEN_HERE: &str = "vendor vendored _vendor third_party third-party thirdparty generated __generated__ gen \
-    fixtures __fixtures__ testdata snapshots __snapshots__ snap min pb pb2 lock md svg png jpg gif ico pdf json txt patch map";
+#[rustfmt::skip]
+const BUILD_OUTPUT: &[&str] = &[
+    "node_modules", "dist", "build", "out", "output", "target", "coverage", "htmlcov", "tmp", "temp", "log", "logs",
+    "bin", "obj", "venv", "env", "git", "hg", "svn", "tox", "nox", "eggs", "egg", "egg-info", "cache", "mypy_cache",
+    "ruff_cache", "pytest_cache", "__pycache__", "__pypackages__", "next", "nuxt", "svelte-kit", "turbo", "vercel",
+    "yarn", "pnpm-store", "idea", "vscode", "storybook-static", "playwright-report", "test-results", "_build",
+    "site-packages", "pods", "deriveddata", "docusaurus", "astro", "wrangler", "ipynb_checkpoints", "direnv",
+    "nyc_output",
+];
+#[rustfmt::skip]
+const NOT_WRITTEN_HERE: &[&str] = &[
+    "vendor", "vendored", "_vendor", "third_party", "third-party", "thirdparty", "generated", "__generated__", "gen",
+    "fixtures", "__fixtures__", "testdata", "snapshots", "__snapshots__", "snap", "min", "pb", "pb2", "lock", "md",
+    "svg", "png", "jpg", "gif", "ico", "pdf", "json", "txt", "patch", "map",
+];
 
 /// `./src/`, `src/**` and `^src/.*` are all `src`; a pattern for everything is empty.
 pub(super) fn normalize(pattern: &str) -> String {
@@ -110,7 +119,7 @@ pub(super) fn is_build_output(pattern: &str) -> bool {
         .unwrap_or_default();
     let in_source =
         pattern.starts_with("src/") && !last.starts_with(['.', '_']) && last != "node_modules";
-    !in_source && listed(BUILD_OUTPUT, last.trim_start_matches(['*', '.']))
+    !in_source && is_listed(BUILD_OUTPUT, last.trim_start_matches(['*', '.']))
         || pattern.contains("node_modules")
         || pattern.ends_with("Defaults.exclude")
 }
@@ -120,7 +129,7 @@ pub(super) fn is_not_written_here(pattern: &str) -> bool {
     pattern.ends_with(".d.ts")
         || pattern
             .split(['/', '.', '*', '_'])
-            .any(|word| listed(NOT_WRITTEN_HERE, word))
+            .any(|word| is_listed(NOT_WRITTEN_HERE, word))
         || pattern.contains("third_party")
 }
 

@@ -1,14 +1,14 @@
 //! The rows of a tool's table: where a setting lives and which direction is looser.
 
 use super::patterns;
-use super::setting::{Setting, Sheet};
+use super::setting::{Setting, ToolSettings};
 use crate::project::is_test_path;
 use crate::syntax::data::Node;
 
-/// `keys` are dotted paths, separated by spaces. The last part of a path names the setting.
+/// `keys` are dotted paths. The last part of a path names the setting.
 #[derive(Clone, Copy)]
 pub(super) struct Row {
-    keys: &'static str,
+    keys: &'static [&'static str],
     direction: Direction,
     /// The switch that turns this one on when it is absent.
     implied_by: Option<&'static str>,
@@ -28,8 +28,8 @@ pub(super) enum Direction {
     Lax(bool),
     Floor(f64),
     Ceiling(f64),
-    /// Words from loosest to strictest, and the default.
-    Scale(&'static str, &'static str),
+    /// Words from loosest to strictest, and the default. `a|b` are two words for one step.
+    Scale(&'static [&'static str], &'static str),
     /// Removing an entry is looser.
     Requires(Entries),
     /// Adding an entry is looser.
@@ -51,7 +51,7 @@ pub(super) enum Entries {
 pub(super) const UNKNOWN: f64 = f64::NAN;
 pub(super) const UNLIMITED: f64 = f64::INFINITY;
 
-pub(super) const fn row(keys: &'static str, direction: Direction) -> Row {
+pub(super) const fn row(keys: &'static [&'static str], direction: Direction) -> Row {
     Row {
         keys,
         direction,
@@ -91,10 +91,14 @@ impl Row {
         }
     }
 
-    fn read(&self, key: &str, node: &Node, sheet: &mut Sheet) {
-        let written = key.rsplit('.').next().unwrap_or(key);
+    fn read(&self, key: &str, node: &Node, settings: &mut ToolSettings) {
+        let written = key
+            .rsplit('.')
+            .next()
+            .unwrap_or(key)
+            .trim_start_matches('@');
         let name = self.name.unwrap_or(written);
-        let settings = match self.direction {
+        let found = match self.direction {
             Direction::Requires(entries) => entries
                 .of(node)
                 .into_iter()
@@ -106,14 +110,19 @@ impl Row {
                 .filter_map(|(item, line)| exempt(name, &item, line, entries))
                 .collect(),
             Direction::Covers(entries) => covered(name, node, entries),
-            _ => Vec::from_iter(self.scalar(name, written, node, sheet.inherits)),
+            // An XML element may be repeated.
+            _ => node
+                .flattened()
+                .into_iter()
+                .filter_map(|node| self.scalar(name, written, node, settings.inherits))
+                .collect(),
         };
-        for setting in settings {
+        for setting in found {
             // Nobody measures the coverage of tests.
             let omits_tests = (name == "omit" || name.contains("overage"))
                 && (is_test_path(&setting.key.item)
                     || is_test_path(&format!("{}/x", setting.key.item)));
-            sheet.put(
+            settings.put(
                 setting
                     .blocking(self.blocks && !omits_tests)
                     .part_of(self.part_of),
@@ -123,8 +132,8 @@ impl Row {
 
     fn scalar(&self, name: &str, written: &str, node: &Node, inherits: bool) -> Option<Setting> {
         let text = node.text()?;
-        let place = |scale: &str, word: &str| {
-            scale.split(' ').position(|step| {
+        let place = |scale: &[&str], word: &str| {
+            scale.iter().position(|step| {
                 step.split('|')
                     .any(|known| known.eq_ignore_ascii_case(word))
             })
@@ -156,11 +165,11 @@ impl Row {
     }
 }
 
-pub(super) fn read(rows: &[Row], section: &Node, sheet: &mut Sheet) {
+pub(super) fn read(rows: &[Row], section: &Node, settings: &mut ToolSettings) {
     for row in rows {
-        for key in row.keys.split_ascii_whitespace() {
+        for key in row.keys {
             for node in section.select(key) {
-                row.read(key, node, sheet);
+                row.read(key, node, settings);
             }
         }
     }

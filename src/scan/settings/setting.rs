@@ -63,6 +63,20 @@ impl Setting {
         Self::new(name, item, 0.0, line).by_default(1.0)
     }
 
+    /// A list of all that is run or checked. Starting one is looser, and so is taking an item from it.
+    pub(super) fn only<'a>(
+        name: &str,
+        items: impl Iterator<Item = &'a str>,
+        line: usize,
+    ) -> Vec<Self> {
+        let items = items.map(|item| {
+            Self::required(name, item, line)
+                .by_default(1.0)
+                .under(name, "")
+        });
+        items.chain([Self::exempt(name, "", line)]).collect()
+    }
+
     pub(super) fn by_default(self, rank: f64) -> Self {
         self.assuming(rank, rank)
     }
@@ -107,7 +121,7 @@ impl Setting {
 
 /// One side's settings for one tool in one folder. A later setting replaces an earlier one with the same key.
 #[derive(Default)]
-pub(super) struct Sheet {
+pub(super) struct ToolSettings {
     pub(super) settings: BTreeMap<Key, Setting>,
     /// The file being read.
     pub(super) path: String,
@@ -116,7 +130,7 @@ pub(super) struct Sheet {
     scope: String,
 }
 
-impl Sheet {
+impl ToolSettings {
     pub(super) fn put(&mut self, mut setting: Setting) {
         setting.key.scope.clone_from(&self.scope);
         setting.path.clone_from(&self.path);
@@ -147,7 +161,7 @@ impl Sheet {
     }
 
     /// Settings that are looser in `new` than here.
-    pub(super) fn loosened_in<'a>(&'a self, new: &'a Sheet) -> Vec<Loosened<'a>> {
+    pub(super) fn loosened_in<'a>(&'a self, new: &'a ToolSettings) -> Vec<Loosened<'a>> {
         let dropped = self
             .settings
             .iter()

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::comparison::Loosening;
+use super::loosening::Loosening;
 use crate::scan::fastpath::lexer::{Lexeme, Lexer};
 use crate::scan::languages::rust::RUST;
 use crate::scan::languages::shell::sets;

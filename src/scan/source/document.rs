@@ -9,6 +9,7 @@ use super::embedded::Piece;
 use super::file_kind::FileKind;
 use crate::policy::scan::Limits;
 use crate::syntax::language::Language;
+use crate::syntax::lines::Lines;
 use crate::syntax::words::slice;
 use crate::syntax::{Span, hunks, parse};
 
@@ -31,7 +32,7 @@ pub(crate) struct Document {
     pub(crate) kind: FileKind,
     pub(crate) options: Arc<ReadOptions>,
     tree: OnceLock<Tree>,
-    line_starts: OnceLock<Vec<usize>>,
+    lines: OnceLock<Lines>,
 }
 
 /// Lines and columns count from 1, columns in code points.
@@ -55,7 +56,7 @@ impl Document {
             kind,
             options,
             tree: OnceLock::new(),
-            line_starts: OnceLock::new(),
+            lines: OnceLock::new(),
         }
     }
 
@@ -147,9 +148,7 @@ impl Document {
 
     /// Where a span starts, and how far it runs on that line.
     pub(crate) fn place(&self, span: &Span) -> Place {
-        let line = self
-            .line_starts()
-            .partition_point(|start| *start <= span.start);
+        let line = self.lines().number_at(span.start);
         let whole = self.line(line);
         let columns = |end: usize| {
             1 + slice(&self.text, whole.start..end.min(whole.end))
@@ -168,26 +167,13 @@ impl Document {
 
     /// The span of a line, counted from 1, without its line end.
     pub(crate) fn line(&self, line: usize) -> Span {
-        let start_of = |line: usize| {
-            self.line_starts()
-                .get(line.saturating_sub(1))
-                .copied()
-                .unwrap_or(self.text.len())
-        };
-        let start = start_of(line);
-        start
-            ..start
-                + slice(&self.text, start..start_of(line + 1))
-                    .trim_end_matches(['\r', '\n'])
-                    .len()
+        let whole = self.lines().span_of(line);
+        let content = slice(&self.text, whole.clone()).trim_end_matches(['\r', '\n']);
+        whole.start..whole.start + content.len()
     }
 
-    fn line_starts(&self) -> &[usize] {
-        self.line_starts.get_or_init(|| {
-            std::iter::once(0)
-                .chain(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|feed| feed + 1))
-                .collect()
-        })
+    fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| Lines::new(&self.text))
     }
 }
 

@@ -54,7 +54,7 @@ pub(crate) static YAML: Notation = Notation {
     )
 };
 pub(crate) static MARKUP: Notation = notation(
-    &["html", "htm", "xml", "astro"],
+    &["html", "htm", "xml"],
     &[],
     &[HTML_COMMENT, Enclosure::BLOCK_COMMENT],
 );

@@ -1,36 +1,58 @@
-//! YAML as a document tree, with anchors, aliases and merge keys resolved within a budget.
+//! YAML as a data tree, with anchors, aliases and merge keys resolved within a budget.
 
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
-use super::node::{MAX_COPIED, MAX_DEPTH, Node, Value};
+use super::node::{MAX_COPIED, Node, Style, Value, check_depth};
+use crate::syntax::words::slice;
 
 /// The documents of a stream. A block scalar is placed at its first line of content.
 pub(crate) fn parse(text: &str) -> Result<Vec<Node>> {
-    parse_strictly(text).or_else(|error| {
-        with_closers_indented(text).map_or(Err(error), |mended| parse_strictly(&mended))
-    })
+    let parsed = parse_indenting(text, |_| false);
+    // YAML wants a closing bracket indented below its key, but the tools that read these files do not.
+    if parsed.is_err() && text.lines().any(starts_with_closer) {
+        return parse_indenting(text, starts_with_closer);
+    }
+    parsed
 }
 
-/// YAML wants a closing bracket indented below its key, but the tools that read these files do not.
-fn with_closers_indented(text: &str) -> Option<String> {
-    let is_closer = |line: &str| line.trim_start().starts_with([']', '}']);
-    let mend = |line| [if is_closer(line) { "  " } else { "" }, line];
-    text.lines()
-        .any(is_closer)
-        .then(|| text.split_inclusive('\n').flat_map(mend).collect())
+pub(super) fn last_document(text: &str) -> Result<Node> {
+    Ok(parse(text)?.pop().unwrap_or_else(|| Node::scalar(1, "")))
 }
 
-fn parse_strictly(text: &str) -> Result<Vec<Node>> {
+fn starts_with_closer(line: &str) -> bool {
+    line.trim_start().starts_with([']', '}'])
+}
+
+/// Parses with two more spaces before some lines. Spans are still those of `text`.
+fn parse_indenting(text: &str, needs_indent: fn(&str) -> bool) -> Result<Vec<Node>> {
+    // The parser counts characters, so `offsets` holds each one's byte in `text`.
+    let (mut given, mut offsets, mut at) = (String::new(), Vec::new(), 0);
+    for line in text.split_inclusive('\n') {
+        if needs_indent(line) {
+            given += "  ";
+            offsets.extend([at, at]);
+        }
+        given += line;
+        offsets.extend(line.char_indices().map(|(offset, _)| at + offset));
+        at += line.len();
+    }
     let mut builder = Builder::default();
-    let mut parser = Parser::new_from_str(text.trim_start_matches('\u{feff}'));
+    let mut parser = Parser::new_from_str(&given);
     while let Some(next) = parser.next_event() {
         let (event, span) = next.context("not valid YAML")?;
+        let [start, end] = [span.start, span.end]
+            .map(|marker| offsets.get(marker.index()).copied().unwrap_or(text.len()));
         let line = span.start.line();
+        let mut token = Node::scalar(line, "");
+        token.span = start..end;
+        if slice(text, start..end).starts_with(['[', '{']) {
+            token.style = Style::Bracketed;
+        }
         builder
-            .take(event, line)
+            .take(event, token)
             .with_context(|| format!("line {line}"))?;
     }
     Ok(builder.documents)
@@ -39,75 +61,59 @@ fn parse_strictly(text: &str) -> Result<Vec<Node>> {
 #[derive(Default)]
 struct Builder {
     documents: Vec<Node>,
-    open: Vec<Open>,
+    open: Vec<OpenCollection>,
     anchors: HashMap<usize, Node>,
     copied: usize,
 }
 
 /// A list or map that has not ended yet. A map's keys and values alternate in `children`.
-struct Open {
-    line: usize,
+struct OpenCollection {
+    start: Node,
     anchor: usize,
     children: Vec<Node>,
 }
 
 impl Builder {
-    fn take(&mut self, event: Event<'_>, line: usize) -> Result<()> {
+    /// `token` is an empty node at the event's place.
+    fn take(&mut self, event: Event<'_>, token: Node) -> Result<()> {
         match event {
             Event::Scalar(text, style, anchor, _) => {
-                let null = style == ScalarStyle::Plain && matches!(&*text, "~" | "null");
-                let value = Value::Text(if null {
-                    String::new()
-                } else {
-                    text.into_owned()
-                });
-                let line =
-                    line + usize::from(matches!(style, ScalarStyle::Literal | ScalarStyle::Folded));
-                self.finish(Node { line, value }, anchor)
+                self.finish(scalar(&text, style, token), anchor)
             }
             Event::Alias(anchor) => {
-                let node = self
-                    .anchors
-                    .get(&anchor)
-                    .context("an alias refers to the value that holds it")?
-                    .clone();
-                self.charge(&node)?;
-                self.finish(node, 0)
+                let original = self.anchors.get(&anchor);
+                let copy = Node {
+                    span: token.span,
+                    style: Style::Alias,
+                    ..original
+                        .context("an alias refers to the value that holds it")?
+                        .clone()
+                };
+                self.charge(&copy)?;
+                self.finish(copy, 0)
             }
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
-                ensure!(
-                    self.open.len() < MAX_DEPTH,
-                    "values nest more than {MAX_DEPTH} deep"
-                );
-                self.open.push(Open {
-                    line,
+                check_depth(self.open.len())?;
+                self.open.push(OpenCollection {
+                    start: token,
                     anchor,
                     children: Vec::new(),
                 });
                 Ok(())
             }
-            Event::SequenceEnd => self.close(Value::List),
-            Event::MappingEnd => self.close(mapping),
+            Event::SequenceEnd => self.close(Value::List, token.span.start),
+            Event::MappingEnd => self.close(mapping, token.span.start),
             _ => Ok(()),
         }
     }
 
-    fn close(&mut self, build: fn(Vec<Node>) -> Value) -> Result<()> {
-        let Open {
-            line,
-            anchor,
-            children,
-        } = self
-            .open
-            .pop()
-            .context("a collection ends before it starts")?;
-        self.finish(
-            Node {
-                line,
-                value: build(children),
-            },
-            anchor,
-        )
+    fn close(&mut self, build: fn(Vec<Node>) -> Value, at: usize) -> Result<()> {
+        let open = self.open.pop();
+        let open = open.context("a collection ends before it starts")?;
+        let mut node = open.start;
+        node.span.end = at + usize::from(node.style == Style::Bracketed);
+        node.value = build(open.children);
+        self.finish(node, open.anchor)
     }
 
     fn finish(&mut self, node: Node, anchor: usize) -> Result<()> {
@@ -130,29 +136,36 @@ impl Builder {
             "aliases expand to more than {} MiB",
             MAX_COPIED >> 20
         );
-        ensure!(
-            self.open.len() + depth <= MAX_DEPTH + 1,
-            "values nest more than {MAX_DEPTH} deep"
-        );
-        Ok(())
+        check_depth((self.open.len() + depth).saturating_sub(2))
     }
+}
+
+fn scalar(text: &str, style: ScalarStyle, mut node: Node) -> Node {
+    node.style = match style {
+        ScalarStyle::Plain => Style::Plain,
+        ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted => Style::Quoted,
+        ScalarStyle::Literal | ScalarStyle::Folded => Style::Block,
+    };
+    node.line += usize::from(node.style == Style::Block);
+    let is_null = node.style == Style::Plain && matches!(text, "~" | "null");
+    if !is_null {
+        node.value = Value::Text(text.to_owned());
+    }
+    node
 }
 
 /// A map's own keys beat merged ones, and an earlier merged map beats a later one.
 fn mapping(children: Vec<Node>) -> Value {
     let (mut merged, mut own) = (Vec::new(), Vec::new());
     let mut children = children.into_iter();
-    while let (Some(key), Some(value)) = (children.next(), children.next()) {
-        match key.text() {
-            Some("<<") => merged.extend(
-                value
-                    .flattened()
-                    .into_iter()
-                    .rev()
-                    .flat_map(Node::entries)
-                    .cloned(),
-            ),
-            key => own.push((key.unwrap_or_default().to_owned(), value)),
+    while let (Some(key), Some(mut value)) = (children.next(), children.next()) {
+        let name = key.text().unwrap_or_default().to_owned();
+        if name == "<<" {
+            let maps = value.flattened().into_iter().rev();
+            merged.extend(maps.flat_map(Node::entries).cloned());
+        } else {
+            value.key_span = key.span;
+            own.push((name, value));
         }
     }
     merged.append(&mut own);

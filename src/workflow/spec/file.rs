@@ -41,7 +41,7 @@ impl Spec {
                 "restore it, or start one with `crucible-gate spec new NAME`",
             )
         };
-        let text = decode(&bytes.ok_or_else(missing)?).into_owned();
+        let text = decode(&bytes.ok_or_else(missing)?)?.into_owned();
         let pin = Pin {
             name: name_of(path),
             path: path.clone(),
@@ -59,7 +59,7 @@ impl Spec {
 pub fn text_of(repo: &Repo, entry: Option<Entry>) -> Result<Option<String>> {
     match entry {
         Some(entry) if entry.mode.is_file() && repo.blob_size(&entry.id)? <= MAX_BYTES => {
-            Ok(Some(decode(&repo.blob(&entry.id)?).into_owned()))
+            Ok(Some(decode(&repo.blob(&entry.id)?)?.into_owned()))
         }
         _ => Ok(None),
     }

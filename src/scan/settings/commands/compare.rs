@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::{Run, Runs, flags};
+use super::run::{Run, Runs};
 use crate::project::checks::{CheckKind, is_side_task};
-use crate::scan::settings::comparison::{Comparison, Loosening, Origin, Weight};
+use crate::scan::settings::comparison::{Comparison, Origin, Weight};
+use crate::scan::settings::flags;
+use crate::scan::settings::loosening::Loosening;
 use crate::scan::settings::rows::exempt_path;
-use crate::scan::settings::setting::Sheet;
+use crate::scan::settings::setting::ToolSettings;
 
 /// Ever looser ways to recognise an old check among the new ones.
 const LIKENESSES: [fn(&Run) -> String; 5] = [
@@ -29,6 +31,14 @@ impl Run {
             .to_owned()
     }
 
+    fn variable_count(&self) -> usize {
+        self.arguments
+            .iter()
+            .filter(|word| word.contains('$'))
+            .count()
+    }
+
+    /// Whether its failure fails its step.
     fn counts(&self) -> bool {
         self.step.softened.is_none()
     }
@@ -60,25 +70,30 @@ impl Run {
         )
     }
 
-    fn sheet(&self) -> Sheet {
-        let mut sheet = Sheet::default();
-        sheet.path.clone_from(&self.step.path);
+    fn settings(&self) -> ToolSettings {
+        let mut settings = ToolSettings::default();
+        settings.path.clone_from(&self.step.path);
         let words: Vec<_> = self
             .arguments
             .iter()
             .map(|word| (word.clone(), self.step.line))
             .collect();
-        flags::read(&self.program, &words, &mut sheet);
-        flags::read_targets(&self.program, &self.arguments, self.step.line, &mut sheet);
+        flags::read(&self.program, &words, &mut settings);
+        flags::read_targets(
+            &self.program,
+            &self.arguments,
+            self.step.line,
+            &mut settings,
+        );
         for setting in self
             .step
             .excluded
             .iter()
             .filter_map(|(pattern, line)| exempt_path("exclude", pattern, *line))
         {
-            sheet.put(setting);
+            settings.put(setting);
         }
-        sheet
+        settings
     }
 
     fn origin(&self, weight: Weight) -> Origin {
@@ -129,7 +144,15 @@ fn pair<'a>(old: &'a Runs, new: &'a Runs) -> Pairing<'a> {
             }
             pairing.gone.retain(|run| {
                 let partner = waiting.get_mut(&key(run)).and_then(Vec::pop);
-                pairing.pairs.extend(partner.map(|partner| (*run, partner)));
+                if let Some(partner) = partner {
+                    tracing::debug!(
+                        "{}: {} is now {}",
+                        run.step.path,
+                        run.title(),
+                        partner.title()
+                    );
+                    pairing.pairs.push((*run, partner));
+                }
                 partner.is_none()
             });
             pairing.added = waiting.into_values().flatten().collect();
@@ -138,9 +161,9 @@ fn pair<'a>(old: &'a Runs, new: &'a Runs) -> Pairing<'a> {
     pairing
 }
 
-/// What the target offers in place of a check that is gone.
+/// What the target replacements in place of a check that is gone.
 #[derive(Default)]
-struct Offers<'a> {
+struct Replacements<'a> {
     new_kinds: HashSet<CheckKind>,
     /// Kinds of checks whose arguments changed, and which may now do the work of two.
     edited_kinds: HashSet<CheckKind>,
@@ -153,55 +176,43 @@ struct Offers<'a> {
     jobs: HashSet<(&'a str, &'a str)>,
 }
 
-impl<'a> Offers<'a> {
+impl<'a> Replacements<'a> {
     fn new(pairing: &Pairing<'a>, new: &'a Runs) -> Self {
-        let mut offers = Self::default();
+        let mut replacements = Self::default();
         for run in &pairing.added {
             if run.kind == CheckKind::Idle || !run.counts() {
-                offers.idle.insert((&run.step.path, &run.step.job), run);
+                replacements
+                    .idle
+                    .insert((&run.step.path, &run.step.job), run);
             } else if run.kind == CheckKind::Unknown && !run.is_chore() {
-                offers.unknown_in.insert(&run.step.path);
+                replacements.unknown_in.insert(&run.step.path);
             } else {
-                offers.new_kinds.insert(run.kind);
+                replacements.new_kinds.insert(run.kind);
             }
         }
-        offers.edited_kinds.extend(
-            pairing
-                .pairs
-                .iter()
-                .filter(|(old, new)| new.counts() && old.arguments != new.arguments)
-                .map(|(_, new)| new.kind),
-        );
-        let variables = |run: &Run| {
-            run.arguments
-                .iter()
-                .filter(|word| word.contains('$'))
-                .count()
-        };
-        offers.widened_kinds.extend(
-            pairing
-                .pairs
-                .iter()
-                .filter(|(old, new)| {
-                    new.counts()
-                        && (old.step.path != new.step.path
-                            || variables(new) > variables(old)
-                            || new.arguments.len() < old.arguments.len())
-                })
-                .map(|(_, new)| new.kind),
-        );
-        offers.commands.extend(
+        for (old, new) in pairing.pairs.iter().filter(|(_, new)| new.counts()) {
+            if old.arguments != new.arguments {
+                replacements.edited_kinds.insert(new.kind);
+            }
+            if old.step.path != new.step.path
+                || new.variable_count() > old.variable_count()
+                || new.arguments.len() < old.arguments.len()
+            {
+                replacements.widened_kinds.insert(new.kind);
+            }
+        }
+        replacements.commands.extend(
             new.runs
                 .iter()
                 .filter(|run| run.counts())
                 .map(|run| (run.step.folder.as_str(), run.command())),
         );
-        offers.jobs.extend(
+        replacements.jobs.extend(
             new.runs
                 .iter()
                 .map(|run| (run.step.path.as_str(), run.step.job.as_str())),
         );
-        offers
+        replacements
     }
 
     fn replace(&self, kind: CheckKind) -> bool {
@@ -213,16 +224,16 @@ impl<'a> Offers<'a> {
     }
 }
 
-/// Compares each venue's two sides.
-pub(in crate::scan::settings) fn compare(venues: &[(Runs, Runs)], comparison: &mut Comparison<'_>) {
-    let pairings: Vec<Pairing<'_>> = venues.iter().map(|(old, new)| pair(old, new)).collect();
-    let offers: Vec<Offers<'_>> = pairings
+/// Compares each stage's two sides.
+pub(super) fn compare(stages: &[(Runs, Runs)], comparison: &mut Comparison<'_>) {
+    let pairings: Vec<Pairing<'_>> = stages.iter().map(|(old, new)| pair(old, new)).collect();
+    let replacements: Vec<Replacements<'_>> = pairings
         .iter()
-        .zip(venues)
-        .map(|(pairing, (_, new))| Offers::new(pairing, new))
+        .zip(stages)
+        .map(|(pairing, (_, new))| Replacements::new(pairing, new))
         .collect();
-    for (old, new) in venues {
-        for (path, sheet) in &new.sheets {
+    for (old, new) in stages {
+        for (path, settings) in &new.file_settings {
             let origin = Origin {
                 tool: "workflow".to_owned(),
                 folder: Some(String::new()),
@@ -230,10 +241,9 @@ pub(in crate::scan::settings) fn compare(venues: &[(Runs, Runs)], comparison: &m
                 line: None,
                 weight: Weight::Blocks,
             };
-            old.sheets
-                .get(path)
-                .into_iter()
-                .for_each(|before| comparison.add(&origin, before, sheet));
+            if let Some(before) = old.file_settings.get(path) {
+                comparison.add(&origin, before, settings);
+            }
         }
     }
     let renamed: HashMap<&str, &str> = pairings
@@ -242,7 +252,7 @@ pub(in crate::scan::settings) fn compare(venues: &[(Runs, Runs)], comparison: &m
         .filter(|(old, new)| old.step.job != new.step.job)
         .map(|(old, new)| (old.step.job.as_str(), new.step.job.as_str()))
         .collect();
-    for (pairing, own) in pairings.iter().zip(&offers) {
+    for (pairing, own) in pairings.iter().zip(&replacements) {
         let started: HashSet<&str> = pairing
             .added
             .iter()
@@ -262,38 +272,56 @@ pub(in crate::scan::settings) fn compare(venues: &[(Runs, Runs)], comparison: &m
             compare_pair(old, new, own, comparison);
         }
         for run in pairing.added.iter().filter(|run| run.kind.is_check()) {
-            comparison.add(&run.origin(Weight::Silent), &Sheet::default(), &run.sheet());
+            comparison.add(
+                &run.origin(Weight::Silent),
+                &ToolSettings::default(),
+                &run.settings(),
+            );
         }
         for run in pairing
             .gone
             .iter()
             .filter(|run| run.counts() && run.kind.is_check() && !follows_its_task(run))
         {
-            let moved = offers.iter().any(|other| other.replace(run.kind));
+            let moved = replacements.iter().any(|other| other.replace(run.kind));
             comparison.found.extend(dropped(run, own, moved));
-            comparison.add(&run.origin(Weight::Silent), &run.sheet(), &Sheet::default());
+            comparison.add(
+                &run.origin(Weight::Silent),
+                &run.settings(),
+                &ToolSettings::default(),
+            );
         }
     }
 }
 
-fn compare_pair(old: &Run, new: &Run, offers: &Offers<'_>, comparison: &mut Comparison<'_>) {
+fn compare_pair(
+    old: &Run,
+    new: &Run,
+    replacements: &Replacements<'_>,
+    comparison: &mut Comparison<'_>,
+) {
     if let Some(softening) = &new.step.softened {
         // Skipping tests in a build is harmless when a new step runs them.
-        let split_off = softening.by.starts_with('-') && offers.replace(CheckKind::Test);
+        let split_off = softening.by.starts_with('-') && replacements.replace(CheckKind::Test);
         let blocks = (old.kind.is_check() || old.kind == CheckKind::Build) && !split_off;
-        let message = format!(
-            "with `{}`, {} can no longer fail",
-            softening.by,
-            old.title()
-        );
-        comparison.found.extend(
-            (!old.is_chore()).then(|| new.loosening(Some(softening.line), blocks, message)),
-        );
+        // A construct is quoted; a description such as "a pipe" is not.
+        let by = if softening.by.starts_with("a ") {
+            softening.by.clone()
+        } else {
+            format!("`{}`", softening.by)
+        };
+        let message = format!("with {by}, {} can no longer fail", old.title());
+        if !old.is_chore() {
+            comparison
+                .found
+                .push(new.loosening(Some(softening.line), blocks, message));
+        }
     } else if old.kind.is_check()
         && (old.arguments != new.arguments || old.step.excluded != new.step.excluded)
     {
         // What one command now leaves out, a new one of its kind may have taken over.
-        let shared_out = offers.new_kinds.contains(&CheckKind::Test) && old.kind == CheckKind::Test
+        let shared_out = replacements.new_kinds.contains(&CheckKind::Test)
+            && old.kind == CheckKind::Test
             || old.step.folder != new.step.folder;
         comparison.add(
             &new.origin(if shared_out {
@@ -301,37 +329,33 @@ fn compare_pair(old: &Run, new: &Run, offers: &Offers<'_>, comparison: &mut Comp
             } else {
                 Weight::Blocks
             }),
-            &old.sheet(),
-            &new.sheet(),
+            &old.settings(),
+            &new.settings(),
         );
     }
 }
 
-fn dropped(run: &Run, offers: &Offers<'_>, moved_elsewhere: bool) -> Option<Loosening> {
+/// `pytest` that gives way to `tox` is nothing, to `./all.sh` a warning, and to `echo ok` or to nothing an error.
+fn dropped(run: &Run, replacements: &Replacements<'_>, moved_elsewhere: bool) -> Option<Loosening> {
     let place = (run.step.path.as_str(), run.step.job.as_str());
-    if let Some(idle) = offers
-        .idle
-        .get(&place)
-        .filter(|_| !offers.replace(run.kind) && !offers.unknown_in.contains(place.0))
-    {
-        return Some(idle.loosening(
-            Some(idle.step.line),
-            true,
-            format!("{} was replaced by a command that cannot fail", run.title()),
-        ));
-    }
-    if offers.replace(run.kind) {
+    if replacements.replace(run.kind) {
         return None;
     }
-    let runs_elsewhere = offers
+    if let Some(idle) = replacements.idle.get(&place)
+        && !replacements.unknown_in.contains(place.0)
+    {
+        let message = format!("{} was replaced by a command that cannot fail", run.title());
+        return Some(idle.loosening(Some(idle.step.line), true, message));
+    }
+    let runs_elsewhere = replacements
         .commands
         .contains(&(run.step.folder.as_str(), run.command()));
     let perhaps_covered = moved_elsewhere
         || run.program.starts_with("${{")
         || run.only_repairs()
-        || offers.edited_kinds.contains(&run.kind) && !offers.jobs.contains(&place)
-        || offers.widened_kinds.contains(&run.kind)
-        || offers.unknown_in.contains(place.0);
+        || replacements.edited_kinds.contains(&run.kind) && !replacements.jobs.contains(&place)
+        || replacements.widened_kinds.contains(&run.kind)
+        || replacements.unknown_in.contains(place.0);
     let blocks = !runs_elsewhere && (run.kind == CheckKind::Gate || !perhaps_covered);
     Some(run.loosening(None, blocks, format!("{} is no longer run", run.title())))
 }

@@ -1,10 +1,12 @@
 //! The checks of hook managers, package scripts, Makefiles and tox.
 
-use super::{OrTrue, Runs, Step};
+use super::run::{OrTrue, Runs, Step};
 use crate::project::checks::{self, CheckKind};
-use crate::scan::settings::patterns::{self, listed};
+use crate::scan::settings::patterns;
 use crate::scan::settings::rows::Entries::{self, Globs, Regexes};
 use crate::syntax::data::{Node, Value};
+use crate::syntax::limit::capped;
+use crate::syntax::words::{is_listed, leading_word};
 
 fn excluded(node: &Node, entries: Entries) -> Vec<(String, usize)> {
     node.get("exclude")
@@ -23,7 +25,7 @@ pub(super) fn pre_commit(config: &Node, runs: &mut Runs) {
         let mut step = runs.step(id, hook.line);
         step.excluded = excluded(hook, Regexes)
             .into_iter()
-            .chain(everywhere.iter().take(256).cloned())
+            .chain(capped(everywhere.iter(), 256, "exclusions for all hooks").cloned())
             .collect();
         if let Some(stages) = hook
             .get("stages")
@@ -60,11 +62,7 @@ pub(super) fn pre_commit(config: &Node, runs: &mut Runs) {
 
 fn local_hook(entry: &Node, arguments: &[String], step: Step, runs: &mut Runs) {
     let text = entry.text().unwrap_or_default();
-    let words = shlex::split(text).unwrap_or_default();
-    let script = match words.as_slice() {
-        [shell, option, script, ..] if listed("bash sh", shell) && option == "-c" => script.clone(),
-        _ => format!("{text} {}", arguments.join(" ")),
-    };
+    let script = format!("{text} {}", arguments.join(" "));
     hook_commands(&Node::scalar(entry.line, script), &step, runs);
 }
 
@@ -120,7 +118,7 @@ fn lefthook_job(job: &Node, outer: &Step, left_out: &[&str], runs: &mut Runs) {
     if let Some(command) = job.get("run").or(job.get("script")) {
         hook_commands(command, &step, runs);
     }
-    for (name, script) in job.get("scripts").map_or(&[][..], Node::entries) {
+    for (name, script) in job.entries_of("scripts") {
         let mut entries = script.entries().to_vec();
         entries.push(("run".to_owned(), Node::scalar(script.line, name)));
         lefthook_job(
@@ -131,8 +129,7 @@ fn lefthook_job(job: &Node, outer: &Step, left_out: &[&str], runs: &mut Runs) {
         );
     }
     let commands = job
-        .get("commands")
-        .map_or(&[][..], Node::entries)
+        .entries_of("commands")
         .iter()
         .map(|(name, inner)| (name.as_str(), inner));
     let listed = ["jobs", "group.jobs"]
@@ -178,8 +175,15 @@ pub(super) fn in_manifest(manifest: &Node, runs: &mut Runs) {
 /// Only a task that is itself meant as a check counts: `lint` does, `lint:fix` and `dev` do not.
 fn task(name: &str, script: &Node, runs: &mut Runs) {
     let named = CheckKind::named(name).or_else(|| CheckKind::named(name.strip_prefix("pre")?));
-    let is_hook = listed(
-        "precommit prepush pre-commit pre-push prepublishOnly all",
+    let is_hook = is_listed(
+        &[
+            "precommit",
+            "prepush",
+            "pre-commit",
+            "pre-push",
+            "prepublishOnly",
+            "all",
+        ],
         name,
     );
     if named.is_none() && !is_hook && checks::is_side_task(name) {
@@ -189,13 +193,14 @@ fn task(name: &str, script: &Node, runs: &mut Runs) {
     let step = Step {
         name: name.to_owned(),
         folder: patterns::normalize(folder),
+        pipes_hide_failure: runs.path.ends_with(".json"),
         ..runs.step(name, script.line)
     };
     runs.add_script(script, &step, OrTrue::Softens);
 }
 
 pub(super) fn scripts(manifest: &Node, runs: &mut Runs) {
-    for (name, script) in manifest.get("scripts").map_or(&[][..], Node::entries) {
+    for (name, script) in manifest.entries_of("scripts") {
         task(name, script, runs);
     }
 }
@@ -206,8 +211,36 @@ pub(super) fn recipes(makefile: &Node, runs: &mut Runs) {
         .iter()
         .filter(|(target, _)| CheckKind::named(target).is_some_and(CheckKind::is_check))
     {
-        task(target, &with_dash_spelled_out(recipe), runs);
+        let lines = recipe.items().iter().map(|line| {
+            let command = with_make_variables(line.text().unwrap_or_default(), makefile, 2);
+            Node::scalar(line.line, command.replace("$$", "$"))
+        });
+        let recipe = Node::new(recipe.line, Value::List(lines.collect()));
+        task(target, &with_dash_spelled_out(&recipe), runs);
     }
+}
+
+/// `$(PYTEST)` becomes the text that the Makefile gives it, to a `depth` of variables, or else the shell's `${PYTEST}`.
+fn with_make_variables(line: &str, makefile: &Node, depth: usize) -> String {
+    const LONGEST_LINE: usize = 10_000;
+    let mut parts = line.split("$(");
+    let mut filled = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let name = leading_word(part);
+        match part[name.len()..].strip_prefix(')') {
+            Some(rest) if !filled.ends_with('$') => {
+                match makefile.text_of(name) {
+                    Some(value) if depth > 0 && filled.len() < LONGEST_LINE => {
+                        filled += &with_make_variables(value, makefile, depth - 1);
+                    }
+                    _ => filled.extend(["${", name, "}"]),
+                }
+                filled += rest;
+            }
+            _ => filled.extend(["$(", part]),
+        }
+    }
+    filled
 }
 
 pub(super) fn tox(config: &Node, runs: &mut Runs) {
@@ -222,17 +255,23 @@ pub(super) fn tox(config: &Node, runs: &mut Runs) {
     }
 }
 
+pub(super) fn tox_in_pyproject(project: &Node, runs: &mut Runs) {
+    for table in project.select("tool.tox") {
+        tox_table(table, runs);
+    }
+}
+
 /// In TOML each command is a list of words.
 pub(super) fn tox_table(config: &Node, runs: &mut Runs) {
     let base = config
         .get("env_run_base")
         .map(|section| ("testenv".to_owned(), section));
-    let named = config.get("env").map_or(&[][..], Node::entries).iter();
+    let named = config.entries_of("env").iter();
     for (name, section) in named
         .map(|(name, section)| (format!("testenv:{name}"), section))
         .chain(base)
     {
-        let lines = section.get("commands").map_or(&[][..], Node::items).iter();
+        let lines = section.items_of("commands").iter();
         let lines = lines.map(|words| Node::scalar(words.line, words.texts("").join(" ")));
         tox_environment(
             &name,
@@ -256,30 +295,21 @@ fn tox_environment(name: &str, section: &Node, commands: &Node, runs: &mut Runs)
 
 /// In make and tox a leading `-` ignores the command's failure, and `@` only silences it.
 fn with_dash_spelled_out(recipe: &Node) -> Node {
-    let mut continued = false;
-    let mut ignoring = false;
-    let lines = recipe.flattened().into_iter().map(|node| {
-        let text = node.text().unwrap_or_default();
-        let command = if continued {
-            text
-        } else {
-            text.trim_start_matches(['@', '-', '+', ' '])
-        };
-        if !continued {
-            ignoring = text.trim_start_matches('@').starts_with('-');
+    let (mut is_continued, mut is_ignored) = (false, false);
+    let mut lines = Vec::new();
+    for node in recipe.flattened() {
+        let mut command = node.text().unwrap_or_default();
+        if !is_continued {
+            is_ignored = command.trim_start_matches('@').starts_with('-');
+            command = command.trim_start_matches(['@', '-', '+', ' ']);
         }
-        continued = text.ends_with('\\');
-        Node::scalar(
-            node.line,
-            format!(
-                "{command}{}",
-                if ignoring && !continued {
-                    " || true"
-                } else {
-                    ""
-                }
-            ),
-        )
-    });
-    Node::new(recipe.line, Value::List(lines.collect()))
+        is_continued = command.ends_with('\\');
+        let ending = if is_ignored && !is_continued {
+            " || true"
+        } else {
+            ""
+        };
+        lines.push(Node::scalar(node.line, format!("{command}{ending}")));
+    }
+    Node::new(recipe.line, Value::List(lines))
 }

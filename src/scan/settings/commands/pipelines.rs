@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::{OrTrue, Runs, Step};
+use super::run::{OrTrue, Runs, Step};
 use crate::project::checks::CheckKind;
-use crate::scan::settings::patterns::{self, listed};
+use crate::scan::settings::patterns;
 use crate::scan::settings::rows::exempt_path;
 use crate::scan::settings::setting::Setting;
 use crate::syntax::data::Node;
+use crate::syntax::limit::capped;
+use crate::syntax::words::is_listed;
 use crate::text::file_name;
 
 /// GitLab's own limit on `extends`.
@@ -17,8 +19,8 @@ const MAX_TEMPLATES: usize = 11;
 fn never(condition: &Node) -> bool {
     let text = bare(condition);
     let is_false = |term: &str| {
-        listed(
-            "false 0 !true 1==0 0==1 1==2 never()",
+        is_listed(
+            &["false", "0", "!true", "1==0", "0==1", "1==2", "never()"],
             &term.replace([' ', '\'', '"'], ""),
         ) || term.trim() == "(false)"
     };
@@ -65,22 +67,24 @@ pub(super) fn github(workflow: &Node, runs: &mut Runs) {
     });
     let composite = workflow.get("runs").map(|action| ("", action));
     let jobs = workflow
-        .get("jobs")
-        .map_or(&[][..], Node::entries)
+        .entries_of("jobs")
         .iter()
         .map(|(name, job)| (name.as_str(), job));
     for (name, job) in jobs.chain(composite) {
         let mut shared = runs.step(name, job.line);
         soften_by_keys(job, &mut shared);
-        if let Some(on) = workflow
-            .get("on")
-            .filter(|_| events.iter().all(|event| *event == "workflow_dispatch"))
+        if let Some(on) = workflow.get("on")
+            && events.iter().all(|event| *event == "workflow_dispatch")
         {
             shared.soften("on: workflow_dispatch", on.line);
         }
         shared.folder = job.texts("defaults.run.working-directory").concat();
+        // Only a step that names its shell gets `pipefail`.
+        shared.pipes_hide_failure = [workflow, job]
+            .iter()
+            .all(|node| node.select("defaults.run.shell").is_empty());
         action(job, &shared, runs);
-        let steps = job.get("steps").map_or(&[][..], Node::items);
+        let steps = job.items_of("steps");
         let consulted: String = steps
             .iter()
             .filter_map(|step| step.text_of("if"))
@@ -111,16 +115,12 @@ fn github_step(node: &Node, job: &Step, consulted: &str, runs: &mut Runs) {
     if let Some(folder) = node.text_of("working-directory") {
         folder.clone_into(&mut step.folder);
     }
-    for script in ["run", "with.run", "with.command", "with.script"]
-        .into_iter()
-        .flat_map(|path| node.select(path))
-        .take(1)
-    {
-        if !node.text_of("uses").is_some_and(|action| {
-            action.contains("github-script") || action.starts_with("actions-rs/")
-        }) {
-            runs.add_script(script, &step, OrTrue::ReportedElsewhere);
-        }
+    step.pipes_hide_failure &= node.get("shell").is_none() && node.get("uses").is_none();
+    let uses = node.text_of("uses").unwrap_or_default();
+    let takes_other_code = uses.contains("github-script") || uses.starts_with("actions-rs/");
+    let scripts = node.select_all(&["run", "with.run", "with.command", "with.script"]);
+    if !takes_other_code && let Some(script) = scripts.first() {
+        runs.add_script(script, &step, OrTrue::ReportedElsewhere);
     }
     action(node, &step, runs);
 }
@@ -184,14 +184,19 @@ fn triggers(workflow: &Node, events: &[&str], runs: &mut Runs) {
         && on.select("push.tags").is_empty();
     let on_proposals = every_branch
         || events.iter().any(|event| {
-            listed(
-                "pull_request pull_request_target merge_group workflow_call",
+            is_listed(
+                &[
+                    "pull_request",
+                    "pull_request_target",
+                    "merge_group",
+                    "workflow_call",
+                ],
                 event,
             )
         });
-    let sheet = runs.sheets.entry(runs.path.clone()).or_default();
-    sheet.path.clone_from(&runs.path);
-    sheet.put(
+    let settings = runs.file_settings.entry(runs.path.clone()).or_default();
+    settings.path.clone_from(&runs.path);
+    settings.put(
         Setting::new("trigger", "", f64::from(on_proposals), on.line)
             .shown(format!("on: {}", events.join(", "))),
     );
@@ -201,17 +206,15 @@ fn triggers(workflow: &Node, events: &[&str], runs: &mut Runs) {
         .flat_map(Node::flattened)
     {
         let pattern = ignored.text().unwrap_or_default();
-        let hides_code = listed(
-            "src lib app test tests",
+        let hides_code = is_listed(
+            &["src", "lib", "app", "test", "tests"],
             patterns::normalize(pattern)
                 .split('/')
                 .next()
                 .unwrap_or_default(),
         ) || pattern == "**";
-        if let Some(setting) =
-            exempt_path("paths-ignore", pattern, ignored.line).filter(|_| hides_code)
-        {
-            sheet.put(setting);
+        if hides_code && let Some(setting) = exempt_path("paths-ignore", pattern, ignored.line) {
+            settings.put(setting);
         }
     }
 }
@@ -223,7 +226,11 @@ pub(super) fn gitlab(pipeline: &Node, runs: &mut Runs) {
         .map(|(name, job)| (name.as_str(), job))
         .collect();
     for (name, job) in pipeline.entries().iter().filter(|(name, _)| {
-        !name.starts_with('.') && !listed("default variables workflow include stages", name)
+        !name.starts_with('.')
+            && !is_listed(
+                &["default", "variables", "workflow", "include", "stages"],
+                name,
+            )
     }) {
         let layers = with_templates(job, &jobs);
         let get = |key| layers.iter().find_map(|layer| layer.get(key));
@@ -288,14 +295,12 @@ fn with_templates<'a>(job: &'a Node, jobs: &HashMap<&str, &'a Node>) -> Vec<&'a 
     let mut layers = vec![job];
     for at in 0..MAX_TEMPLATES {
         let Some(layer) = layers.get(at) else { break };
-        let parents: Vec<&Node> = layer
-            .texts("extends")
-            .into_iter()
-            .rev()
-            .take(MAX_TEMPLATES)
-            .filter_map(|name| jobs.get(name).copied())
-            .collect();
-        layers.extend(parents);
+        let names = capped(
+            layer.texts("extends").into_iter().rev(),
+            MAX_TEMPLATES,
+            "templates of a job",
+        );
+        layers.extend(names.filter_map(|name| jobs.get(name).copied()));
     }
     layers
 }
@@ -338,8 +343,18 @@ fn walk(node: &Node, outer: &Step, runs: &mut Runs) {
     let mut step = outer.clone();
     soften_by_keys(node, &mut step);
     for (key, value) in node.entries() {
-        if listed("run script command commands bash pwsh powershell", key)
-            && value.entries().is_empty()
+        if is_listed(
+            &[
+                "run",
+                "script",
+                "command",
+                "commands",
+                "bash",
+                "pwsh",
+                "powershell",
+            ],
+            key,
+        ) && value.entries().is_empty()
         {
             runs.add_script(value, &step, OrTrue::ReportedElsewhere);
         } else {

@@ -2,20 +2,35 @@
 
 use std::collections::BTreeMap;
 
-use super::{Lookup, TOOL, Tool};
-use crate::scan::settings::patterns::{self, listed};
+use super::tool::{Lookup, TOOL, Tool};
+use crate::scan::settings::patterns;
 use crate::scan::settings::rows::Entries::{Globs, Phrases};
 use crate::scan::settings::rows::exempt_path;
-use crate::scan::settings::setting::{Setting, Sheet};
+use crate::scan::settings::setting::{Setting, ToolSettings};
 use crate::syntax::data::Node;
+use crate::syntax::words::is_listed;
 
 pub(super) const ESLINT: Tool = Tool {
     name: "ESLint",
-    signs: "eslint",
+    signs: &["eslint"],
     family: "js lint",
-    files: "package.json#eslintConfig package.json#eslintIgnore .eslintrc .eslintrc.json .eslintrc.yml .eslintrc.yaml \
-            .eslintrc.cjs .eslintrc.js .eslintignore eslint.config.js eslint.config.mjs eslint.config.cjs \
-            eslint.config.ts eslint.config.mts eslint.config.cts",
+    files: &[
+        "package.json#eslintConfig",
+        "package.json#eslintIgnore",
+        ".eslintrc",
+        ".eslintrc.json",
+        ".eslintrc.yml",
+        ".eslintrc.yaml",
+        ".eslintrc.cjs",
+        ".eslintrc.js",
+        ".eslintignore",
+        "eslint.config.js",
+        "eslint.config.mjs",
+        "eslint.config.cjs",
+        "eslint.config.ts",
+        "eslint.config.mts",
+        "eslint.config.cts",
+    ],
     lookup: Lookup::Cascading,
     reader: Some(read),
     ..TOOL
@@ -23,33 +38,52 @@ pub(super) const ESLINT: Tool = Tool {
 
 pub(super) const OXLINT: Tool = Tool {
     name: "oxlint",
-    signs: "oxlint",
-    files: ".oxlintrc.json .oxlintrc.jsonc",
+    signs: &["oxlint"],
+    files: &[".oxlintrc.json", ".oxlintrc.jsonc"],
     ..ESLINT
 };
 
 pub(super) const STYLELINT: Tool = Tool {
     name: "Stylelint",
-    signs: "stylelint",
+    signs: &["stylelint"],
     family: "css lint",
-    files: "package.json#stylelint .stylelintrc .stylelintrc.json .stylelintrc.yml .stylelintrc.yaml .stylelintrc.js \
-            .stylelintrc.cjs .stylelintignore stylelint.config.js stylelint.config.mjs stylelint.config.cjs",
+    files: &[
+        "package.json#stylelint",
+        ".stylelintrc",
+        ".stylelintrc.json",
+        ".stylelintrc.yml",
+        ".stylelintrc.yaml",
+        ".stylelintrc.js",
+        ".stylelintrc.cjs",
+        ".stylelintignore",
+        "stylelint.config.js",
+        "stylelint.config.mjs",
+        "stylelint.config.cjs",
+    ],
     ..ESLINT
 };
 
 /// Errors in the recommended presets of ESLint and typescript-eslint.
-const RECOMMENDED: &str = "constructor-super for-direction getter-return no-async-promise-executor no-case-declarations \
-    no-class-assign no-compare-neg-zero no-cond-assign no-const-assign no-constant-binary-expression \
-    no-constant-condition no-control-regex no-debugger no-delete-var no-dupe-args no-dupe-class-members \
-    no-dupe-else-if no-dupe-keys no-duplicate-case no-empty no-empty-character-class no-empty-pattern no-ex-assign \
-    no-extra-boolean-cast no-fallthrough no-func-assign no-global-assign no-import-assign no-invalid-regexp \
-    no-irregular-whitespace no-loss-of-precision no-obj-calls no-prototype-builtins no-redeclare no-regex-spaces \
-    no-self-assign no-setter-return no-sparse-arrays no-this-before-super no-undef no-unreachable no-unsafe-finally \
-    no-unsafe-negation no-unsafe-optional-chaining no-unused-labels no-unused-vars no-useless-catch \
-    no-useless-escape require-yield use-isnan valid-typeof ban-ts-comment no-explicit-any no-namespace \
-    no-require-imports no-this-alias no-empty-object-type no-unsafe-function-type no-unused-expressions";
-const LIMITED: &str = "complexity max-depth max-len max-lines max-lines-per-function max-nested-callbacks max-params \
-    max-statements max-classes-per-file sonarjs/cognitive-complexity";
+#[rustfmt::skip]
+const RECOMMENDED: &[&str] = &[
+    "constructor-super", "for-direction", "getter-return", "no-async-promise-executor", "no-case-declarations",
+    "no-class-assign", "no-compare-neg-zero", "no-cond-assign", "no-const-assign", "no-constant-binary-expression",
+    "no-constant-condition", "no-control-regex", "no-debugger", "no-delete-var", "no-dupe-args",
+    "no-dupe-class-members", "no-dupe-else-if", "no-dupe-keys", "no-duplicate-case", "no-empty",
+    "no-empty-character-class", "no-empty-pattern", "no-ex-assign", "no-extra-boolean-cast", "no-fallthrough",
+    "no-func-assign", "no-global-assign", "no-import-assign", "no-invalid-regexp", "no-irregular-whitespace",
+    "no-loss-of-precision", "no-obj-calls", "no-prototype-builtins", "no-redeclare", "no-regex-spaces",
+    "no-self-assign", "no-setter-return", "no-sparse-arrays", "no-this-before-super", "no-undef", "no-unreachable",
+    "no-unsafe-finally", "no-unsafe-negation", "no-unsafe-optional-chaining", "no-unused-labels", "no-unused-vars",
+    "no-useless-catch", "no-useless-escape", "require-yield", "use-isnan", "valid-typeof", "ban-ts-comment",
+    "no-explicit-any", "no-namespace", "no-require-imports", "no-this-alias", "no-empty-object-type",
+    "no-unsafe-function-type", "no-unused-expressions",
+];
+#[rustfmt::skip]
+const LIMITED: &[&str] = &[
+    "complexity", "max-depth", "max-len", "max-lines", "max-lines-per-function", "max-nested-callbacks", "max-params",
+    "max-statements", "max-classes-per-file", "sonarjs/cognitive-complexity",
+];
 /// A plugin's rule that stands in for ESLint's own, which is then switched off.
 const STAND_INS: &[&str] = &[
     "@typescript-eslint/",
@@ -60,15 +94,21 @@ const STAND_INS: &[&str] = &[
 ];
 /// Words in a preset's name, from the least to the most demanding.
 const PRESET_GRADES: &[&str] = &["essential", "recommended", "strict", "all"];
+/// Words in a preset's name that do not say whose it is.
+#[rustfmt::skip]
+const PRESET_NOISE: &[&str] = &[
+    "plugin", "plugins", "config", "configs", "eslint", "js", "flat", "rules", "recommended", "strict", "all",
+    "essential", "stylistic", "type", "checked", "typechecked",
+];
 
-fn read(config: &Node, sheet: &mut Sheet) {
-    let is_ignore_list = sheet.path.ends_with("ignore")
-        || sheet.path.ends_with("package.json") && config.entries().is_empty();
+fn read(config: &Node, settings: &mut ToolSettings) {
+    let is_ignore_list = settings.path.ends_with("ignore")
+        || settings.path.ends_with("package.json") && config.entries().is_empty();
     if is_ignore_list {
-        return ignore(config, sheet);
+        return ignore(config, settings);
     }
     let recommended = mentions_recommended(config);
-    blocks(config, recommended, sheet);
+    blocks(config, recommended, settings);
 }
 
 fn mentions_recommended(node: &Node) -> bool {
@@ -82,20 +122,20 @@ fn mentions_recommended(node: &Node) -> bool {
         .any(|preset| preset.contains("recommended") || preset.contains("strict"))
 }
 
-fn ignore(list: &Node, sheet: &mut Sheet) {
+fn ignore(list: &Node, settings: &mut ToolSettings) {
     for (pattern, line) in Globs
         .of(list)
         .into_iter()
         .filter(|(pattern, _)| !pattern.ends_with("()"))
     {
         if let Some(setting) = exempt_path("ignore", &pattern, line) {
-            sheet.put(setting);
+            settings.put(setting);
         }
     }
 }
 
 /// A flat configuration is a list of blocks, presets and calls; a classic one is a single block.
-fn blocks(node: &Node, recommended: bool, sheet: &mut Sheet) {
+fn blocks(node: &Node, recommended: bool, settings: &mut ToolSettings) {
     if node
         .items()
         .first()
@@ -106,20 +146,20 @@ fn blocks(node: &Node, recommended: bool, sheet: &mut Sheet) {
             .items()
             .iter()
             .take(2)
-            .for_each(|list| ignore(list, sheet));
+            .for_each(|list| ignore(list, settings));
     }
     for item in node.items() {
-        blocks(item, recommended, sheet);
+        blocks(item, recommended, settings);
     }
     if let Some(name) = node.text() {
-        return preset(name, node.line, sheet);
+        return preset(name, node.line, settings);
     }
     for (name, line) in node
         .get("extends")
         .map(|presets| Phrases.of(presets))
         .unwrap_or_default()
     {
-        preset(&name, line, sheet);
+        preset(&name, line, settings);
     }
     let scopes: Vec<String> = node
         .texts("files")
@@ -132,17 +172,19 @@ fn blocks(node: &Node, recommended: bool, sheet: &mut Sheet) {
     } else {
         scopes
     } {
-        sheet.scoped(&scope, |sheet| block(node, recommended, sheet));
+        settings.scoped(&scope, |settings| block(node, recommended, settings));
     }
     if let Some(overrides) = node.get("overrides") {
-        blocks(overrides, recommended, sheet);
+        blocks(overrides, recommended, settings);
     }
 }
 
 /// `**/*.ts` is how a flat configuration says "the project", which a classic one leaves unsaid.
 fn every_source_as_all(pattern: String) -> String {
-    if listed(
-        "*.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.cts",
+    if is_listed(
+        &[
+            "*.js", "*.jsx", "*.mjs", "*.cjs", "*.ts", "*.tsx", "*.mts", "*.cts",
+        ],
         &patterns::normalize(&pattern),
     ) {
         String::new()
@@ -151,7 +193,7 @@ fn every_source_as_all(pattern: String) -> String {
     }
 }
 
-fn block(block: &Node, recommended: bool, sheet: &mut Sheet) {
+fn block(block: &Node, recommended: bool, settings: &mut ToolSettings) {
     // Beside rules, `ignores` only says where those rules apply; alone, it hides files from the linter.
     let only_switches_off = block.get("rules").is_some_and(|rules| {
         rules
@@ -164,11 +206,11 @@ fn block(block: &Node, recommended: bool, sheet: &mut Sheet) {
             .get(key)
             .filter(|_| key == "ignorePatterns" || !only_switches_off)
         {
-            ignore(list, sheet);
+            ignore(list, settings);
         }
     }
-    for (name, node) in block.get("plugins").map_or(&[][..], Node::entries) {
-        sheet.put(Setting::new("plugin", name, 1.0, node.line).by_default(f64::NAN));
+    for (name, node) in block.entries_of("plugins") {
+        settings.put(Setting::new("plugin", name, 1.0, node.line).by_default(f64::NAN));
     }
     let mut strictest: BTreeMap<&str, Setting> = BTreeMap::new();
     for (name, node) in ["categories", "rules"]
@@ -177,7 +219,7 @@ fn block(block: &Node, recommended: bool, sheet: &mut Sheet) {
         .flat_map(Node::entries)
     {
         if let Some(spread) = name.strip_prefix("...") {
-            preset(spread, node.line, sheet);
+            preset(spread, node.line, settings);
         }
         let Some(rank) = level(node) else { continue };
         let short = STAND_INS
@@ -187,11 +229,11 @@ fn block(block: &Node, recommended: bool, sheet: &mut Sheet) {
         if strictest.get(short).is_none_or(|other| other.rank < rank) {
             strictest.insert(short, rule(name, short, rank, node, recommended));
         }
-        limit(name, node, sheet);
+        limit(name, node, settings);
     }
     strictest
         .into_values()
-        .for_each(|setting| sheet.put(setting));
+        .for_each(|setting| settings.put(setting));
 }
 
 fn level(rule: &Node) -> Option<f64> {
@@ -205,7 +247,7 @@ fn level(rule: &Node) -> Option<f64> {
 
 fn rule(name: &str, short: &str, rank: f64, node: &Node, recommended: bool) -> Setting {
     // A preset may turn any rule on, so a new `off` counts; a new `warn` does only where a preset is known to say `error`.
-    let (in_base, in_target) = if recommended && listed(RECOMMENDED, short) {
+    let (in_base, in_target) = if recommended && is_listed(RECOMMENDED, short) {
         (2.0, 2.0)
     } else {
         (1.0, 0.0)
@@ -225,8 +267,8 @@ fn rule(name: &str, short: &str, rank: f64, node: &Node, recommended: bool) -> S
         .shown(format!("{name}: {written}"))
 }
 
-fn limit(name: &str, rule: &Node, sheet: &mut Sheet) {
-    let option = rule.items().get(1).filter(|_| listed(LIMITED, name));
+fn limit(name: &str, rule: &Node, settings: &mut ToolSettings) {
+    let option = rule.items().get(1).filter(|_| is_listed(LIMITED, name));
     if let Some(most) = option.and_then(|option| {
         option
             .get("max")
@@ -234,7 +276,7 @@ fn limit(name: &str, rule: &Node, sheet: &mut Sheet) {
             .unwrap_or(option)
             .number()
     }) {
-        sheet.put(
+        settings.put(
             Setting::new(name, "", -most, rule.line)
                 .by_default(f64::NAN)
                 .shown(format!("{name}: {most}")),
@@ -243,7 +285,7 @@ fn limit(name: &str, rule: &Node, sheet: &mut Sheet) {
 }
 
 /// Presets are known by their source, so that `eslint:recommended` and `js.configs.recommended` are the same.
-fn preset(name: &str, line: usize, sheet: &mut Sheet) {
+fn preset(name: &str, line: usize, settings: &mut ToolSettings) {
     let lower = name.to_ascii_lowercase().replace("tseslint", "typescript");
     if lower.contains("prettier")
         || lower.contains("disable")
@@ -253,7 +295,6 @@ fn preset(name: &str, line: usize, sheet: &mut Sheet) {
         return;
     }
     let words = lower.split(|letter: char| !letter.is_ascii_alphanumeric());
-    let noise = "plugin plugins config configs eslint js flat rules recommended strict all essential stylistic type checked typechecked";
     let source = words.clone().map(|word| {
         word.trim_end_matches("plugin")
             .trim_start_matches("eslint")
@@ -261,7 +302,7 @@ fn preset(name: &str, line: usize, sheet: &mut Sheet) {
     });
     let source: String = source
         .take_while(|word| *word != "configs")
-        .filter(|word| !listed(noise, word))
+        .filter(|word| !is_listed(PRESET_NOISE, word))
         .collect();
     let source = if source == "ts" {
         "typescript"
@@ -275,12 +316,12 @@ fn preset(name: &str, line: usize, sheet: &mut Sheet) {
     let typed = f64::from(lower.contains("checked") || lower.contains("type-checking")) / 2.0;
     let setting = Setting::new("preset", source, 1.0 + grade as f64 + typed, line)
         .shown(format!("preset {name}"));
-    sheet.scoped("", |sheet| {
-        if sheet
+    settings.scoped("", |settings| {
+        if settings
             .deciding(&setting)
             .is_none_or(|other| other.rank < setting.rank)
         {
-            sheet.put(setting);
+            settings.put(setting);
         }
     });
 }

@@ -1,16 +1,21 @@
 //! The TypeScript compiler, Biome, and the coverage and file lists of JavaScript's test runners.
 
-use super::{Lookup, TOOL, Tool};
+use super::tool::{Lookup, TOOL, Tool};
 use crate::scan::settings::rows::Direction::{Covers, Exempts, Floor, Lax, Strict};
 use crate::scan::settings::rows::Entries::{Globs, Regexes};
 use crate::scan::settings::rows::{self, Row, row};
-use crate::scan::settings::setting::{Setting, Sheet};
+use crate::scan::settings::setting::{Setting, ToolSettings};
 use crate::syntax::data::Node;
 
 pub(super) const TSCONFIG: Tool = Tool {
     name: "TypeScript",
     family: "ts types",
-    files: "tsconfig*.json jsconfig*.json deno*.json deno*.jsonc",
+    files: &[
+        "tsconfig*.json",
+        "jsconfig*.json",
+        "deno*.json",
+        "deno*.jsonc",
+    ],
     extends: Some("extends"),
     reader: Some(tsconfig),
     ..TOOL
@@ -18,49 +23,77 @@ pub(super) const TSCONFIG: Tool = Tool {
 
 const COMPILER_OPTIONS: &[Row] = &[
     row(
-        "strict noUnusedLocals noUnusedParameters noImplicitReturns noImplicitOverride noFallthroughCasesInSwitch \
-         noUncheckedIndexedAccess noPropertyAccessFromIndexSignature exactOptionalPropertyTypes checkJs noEmitOnError",
+        &[
+            "strict",
+            "noUnusedLocals",
+            "noUnusedParameters",
+            "noImplicitReturns",
+            "noImplicitOverride",
+            "noFallthroughCasesInSwitch",
+            "noUncheckedIndexedAccess",
+            "noPropertyAccessFromIndexSignature",
+            "exactOptionalPropertyTypes",
+            "checkJs",
+            "noEmitOnError",
+        ],
         Strict(false),
     ),
     row(
-        "noImplicitAny noImplicitThis strictNullChecks strictFunctionTypes strictBindCallApply alwaysStrict \
-         strictPropertyInitialization strictBuiltinIteratorReturn useUnknownInCatchVariables",
+        &[
+            "noImplicitAny",
+            "noImplicitThis",
+            "strictNullChecks",
+            "strictFunctionTypes",
+            "strictBindCallApply",
+            "alwaysStrict",
+            "strictPropertyInitialization",
+            "strictBuiltinIteratorReturn",
+            "useUnknownInCatchVariables",
+        ],
         Strict(false),
     )
     .implied_by("strict"),
-    row("forceConsistentCasingInFileNames", Strict(true)),
+    row(&["forceConsistentCasingInFileNames"], Strict(true)),
     row(
-        "allowUnreachableCode allowUnusedLabels noCheck skipLibCheck noStrictGenericChecks suppressImplicitAnyIndexErrors \
-         suppressExcessPropertyErrors",
+        &[
+            "allowUnreachableCode",
+            "allowUnusedLabels",
+            "noCheck",
+            "skipLibCheck",
+            "noStrictGenericChecks",
+            "suppressImplicitAnyIndexErrors",
+            "suppressExcessPropertyErrors",
+        ],
         Lax(false),
     ),
 ];
 const COMPILED_FILES: [Row; 2] = [
-    row("exclude", Exempts(Globs)),
-    row("include", Covers(Globs)),
+    row(&["exclude"], Exempts(Globs)),
+    row(&["include"], Covers(Globs)),
 ];
 
-fn tsconfig(config: &Node, sheet: &mut Sheet) {
+fn tsconfig(config: &Node, settings: &mut ToolSettings) {
     if let Some(options) = config.get("compilerOptions") {
-        rows::read(COMPILER_OPTIONS, options, sheet);
+        rows::read(COMPILER_OPTIONS, options, settings);
         // `strict` is on by default from TypeScript 6, and each of its parts with it.
-        let strictness = sheet.settings.values_mut().filter(|setting| {
+        let strictness = settings.settings.values_mut().filter(|setting| {
             setting.key.name == "strict" || setting.broader.iter().any(|(name, _)| name == "strict")
         });
         strictness.for_each(|setting| setting.absent.0 = 1.0);
     }
     // A list replaces the one in the file that this one extends.
-    sheet.settings.retain(|key, _| {
+    settings.settings.retain(|key, _| {
         !matches!(key.name.as_str(), "include" | "exclude") || config.get(&key.name).is_none()
     });
     // A file that compiles nothing itself leaves the options to the projects that it refers to.
-    sheet.inherits |= config.get("references").is_some()
+    settings.inherits |= config.get("references").is_some()
         && config.get("include").is_none()
         && config
             .get("files")
             .is_some_and(|files| files.items().is_empty());
     // The file lists of a variant such as `tsconfig.build.json` say what is emitted, not what is checked.
-    let is_main = sheet.path.ends_with("sconfig.json") || sheet.path.ends_with("tsconfig.app.json");
+    let is_main =
+        settings.path.ends_with("sconfig.json") || settings.path.ends_with("tsconfig.app.json");
     rows::read(
         &if is_main {
             COMPILED_FILES
@@ -68,55 +101,68 @@ fn tsconfig(config: &Node, sheet: &mut Sheet) {
             COMPILED_FILES.map(Row::warns)
         },
         config,
-        sheet,
+        settings,
     );
 }
 
 pub(super) const BIOME: Tool = Tool {
     name: "Biome",
-    signs: "biome",
+    signs: &["biome"],
     family: "js lint",
-    files: "biome.json biome.jsonc",
+    files: &["biome.json", "biome.jsonc"],
     reader: Some(biome),
     ..TOOL
 };
 
 const BIOME_ROWS: &[Row] = &[
     row(
-        "linter.enabled javascript.linter.enabled linter.rules.recommended",
+        &[
+            "linter.enabled",
+            "javascript.linter.enabled",
+            "linter.rules.recommended",
+        ],
         Strict(true),
     ),
-    row("linter.rules.all", Strict(false)),
+    row(&["linter.rules.all"], Strict(false)),
 ];
 const BIOME_FILES: &[Row] = &[
     row(
-        "files.ignore linter.ignore files.experimentalScannerIgnores",
+        &[
+            "files.ignore",
+            "linter.ignore",
+            "files.experimentalScannerIgnores",
+        ],
         Exempts(Globs),
     )
     .named("exclude"),
     row(
-        "files.include files.includes linter.include linter.includes",
+        &[
+            "files.include",
+            "files.includes",
+            "linter.include",
+            "linter.includes",
+        ],
         Covers(Globs),
     )
     .named("include"),
 ];
 
-fn biome(config: &Node, sheet: &mut Sheet) {
-    rows::read(BIOME_FILES, config, sheet);
-    biome_rules(config, sheet);
-    for part in config.get("overrides").map_or(&[][..], Node::items) {
+fn biome(config: &Node, settings: &mut ToolSettings) {
+    rows::read(BIOME_FILES, config, settings);
+    biome_rules(config, settings);
+    for part in config.items_of("overrides") {
         for files in part
             .texts("include")
             .into_iter()
             .chain(part.texts("includes"))
         {
-            sheet.scoped(files, |sheet| biome_rules(part, sheet));
+            settings.scoped(files, |settings| biome_rules(part, settings));
         }
     }
 }
 
-fn biome_rules(config: &Node, sheet: &mut Sheet) {
-    rows::read(BIOME_ROWS, config, sheet);
+fn biome_rules(config: &Node, settings: &mut ToolSettings) {
+    rows::read(BIOME_ROWS, config, settings);
     for (group, rules) in config
         .select("linter.rules")
         .into_iter()
@@ -136,7 +182,7 @@ fn biome_rules(config: &Node, sheet: &mut Sheet) {
                 _ => continue,
             };
             let item = if name == "recommended" { group } else { name };
-            sheet.put(
+            settings.put(
                 Setting::new("rule", item, rank, rule.line)
                     .assuming(1.0, 0.0)
                     .shown(format!("{name}: {level}")),
@@ -145,85 +191,120 @@ fn biome_rules(config: &Node, sheet: &mut Sheet) {
     }
 }
 
-const THRESHOLDS: &[Row] = &[row("lines branches functions statements", Floor(0.0))];
+const THRESHOLDS: &[Row] = &[row(
+    &["lines", "branches", "functions", "statements"],
+    Floor(0.0),
+)];
 
 /// Thresholds stand at the top, under `global`, or under a pattern.
-fn thresholds(node: &Node, sheet: &mut Sheet) {
-    rows::read(THRESHOLDS, node, sheet);
+fn thresholds(node: &Node, settings: &mut ToolSettings) {
+    rows::read(THRESHOLDS, node, settings);
     for (scope, inner) in node.entries() {
-        sheet.scoped(if scope == "global" { "" } else { scope }, |sheet| {
-            rows::read(THRESHOLDS, inner, sheet)
+        settings.scoped(if scope == "global" { "" } else { scope }, |settings| {
+            rows::read(THRESHOLDS, inner, settings)
         });
     }
 }
 
 pub(super) const JEST: Tool = Tool {
     name: "Jest",
-    signs: "jest",
+    signs: &["jest"],
     family: "js tests",
-    files: "jest.config.js jest.config.ts jest.config.mjs jest.config.cjs jest.config.json package.json#jest",
+    files: &[
+        "jest.config.js",
+        "jest.config.ts",
+        "jest.config.mjs",
+        "jest.config.cjs",
+        "jest.config.json",
+        "package.json#jest",
+    ],
     rows: &[
         row(
-            "testPathIgnorePatterns coveragePathIgnorePatterns",
+            &["testPathIgnorePatterns", "coveragePathIgnorePatterns"],
             Exempts(Regexes),
         ),
-        row("collectCoverageFrom", Covers(Globs)),
-        row("passWithNoTests", Lax(false)),
+        row(&["collectCoverageFrom"], Covers(Globs)),
+        row(&["passWithNoTests"], Lax(false)),
     ],
-    reader: Some(|config, sheet| {
+    reader: Some(|config, settings| {
         config
             .select("coverageThreshold")
             .into_iter()
-            .for_each(|node| thresholds(node, sheet))
+            .for_each(|node| thresholds(node, settings))
     }),
     ..TOOL
 };
 
 pub(super) const VITEST: Tool = Tool {
     name: "Vitest",
-    signs: "vitest",
+    signs: &["vitest"],
     family: "js tests",
-    files: "vitest.config.ts vitest.config.mts vitest.config.js vitest.config.mjs vite.config.ts#test vite.config.mts#test \
-            vite.config.js#test vite.config.mjs#test",
+    files: &[
+        "vitest.config.ts",
+        "vitest.config.mts",
+        "vitest.config.js",
+        "vitest.config.mjs",
+        "vite.config.ts#test",
+        "vite.config.mts#test",
+        "vite.config.js#test",
+        "vite.config.mjs#test",
+    ],
     lookup: Lookup::Merged,
     reader: Some(vitest),
     ..TOOL
 };
 
 const VITEST_ROWS: &[Row] = &[
-    row("exclude", Exempts(Globs)),
-    row("coverage.exclude", Exempts(Globs)).named("coverage.exclude"),
+    row(&["exclude"], Exempts(Globs)),
+    row(&["coverage.exclude"], Exempts(Globs)).named("coverage.exclude"),
     row(
-        "passWithNoTests dangerouslyIgnoreUnhandledErrors allowOnly",
+        &[
+            "passWithNoTests",
+            "dangerouslyIgnoreUnhandledErrors",
+            "allowOnly",
+        ],
         Lax(false),
     ),
 ];
 
-fn vitest(config: &Node, sheet: &mut Sheet) {
+fn vitest(config: &Node, settings: &mut ToolSettings) {
     for test in config.select("test").into_iter().chain([config]) {
-        rows::read(VITEST_ROWS, test, sheet);
+        rows::read(VITEST_ROWS, test, settings);
         for node in test
             .select("coverage")
             .into_iter()
             .chain(test.select("coverage.thresholds"))
         {
-            rows::read(THRESHOLDS, node, sheet);
+            rows::read(THRESHOLDS, node, settings);
         }
         test.select("coverage.thresholds")
             .into_iter()
-            .for_each(|node| thresholds(node, sheet));
+            .for_each(|node| thresholds(node, settings));
     }
 }
 
 pub(super) const NYC: Tool = Tool {
     name: "nyc and c8",
-    signs: "nyc c8",
+    signs: &["nyc", "c8"],
     family: "js tests",
-    files: ".nycrc .nycrc.json .nycrc.yml .nycrc.yaml nyc.config.js .c8rc .c8rc.json package.json#nyc package.json#c8",
+    files: &[
+        ".nycrc",
+        ".nycrc.json",
+        ".nycrc.yml",
+        ".nycrc.yaml",
+        "nyc.config.js",
+        ".c8rc",
+        ".c8rc.json",
+        "package.json#nyc",
+        "package.json#c8",
+    ],
     rows: &[
-        row("lines branches functions statements", Floor(0.0)),
-        row("check-coverage all", Strict(false)),
-        row("exclude", Exempts(Globs)).named("coverage.exclude"),
+        row(
+            &["lines", "branches", "functions", "statements"],
+            Floor(0.0),
+        ),
+        row(&["check-coverage", "all"], Strict(false)),
+        row(&["exclude"], Exempts(Globs)).named("coverage.exclude"),
     ],
     ..TOOL
 };

@@ -1,33 +1,33 @@
 //! RuboCop.
 
-use super::{Lookup, TOOL, Tool};
+use super::tool::{Lookup, TOOL, Tool};
 use crate::scan::settings::rows::Direction::{Exempts, Lax, Requires, Scale, Strict};
 use crate::scan::settings::rows::Entries::{Globs, Phrases};
 use crate::scan::settings::rows::{UNKNOWN, row};
-use crate::scan::settings::setting::{Setting, Sheet};
+use crate::scan::settings::setting::{Setting, ToolSettings};
 use crate::syntax::data::Node;
 
 pub(super) const RUBOCOP: Tool = Tool {
     name: "RuboCop",
-    signs: "rubocop",
+    signs: &["rubocop"],
     family: "ruby lint",
-    files: ".rubocop_todo.yml .rubocop.yml",
+    files: &[".rubocop_todo.yml", ".rubocop.yml"],
     lookup: Lookup::Cascading,
     rows: &[
-        row("AllCops.Exclude", Exempts(Globs)),
-        row("AllCops.DisabledByDefault", Lax(false)),
-        row("AllCops.EnabledByDefault", Strict(false)),
+        row(&["AllCops.Exclude"], Exempts(Globs)),
+        row(&["AllCops.DisabledByDefault"], Lax(false)),
+        row(&["AllCops.EnabledByDefault"], Strict(false)),
         row(
-            "AllCops.NewCops",
-            Scale("disable|pending enable", "pending"),
+            &["AllCops.NewCops"],
+            Scale(&["disable|pending", "enable"], "pending"),
         ),
-        row("require plugins", Requires(Phrases)).named("preset"),
+        row(&["require", "plugins"], Requires(Phrases)).named("preset"),
     ],
     reader: Some(rubocop),
     ..TOOL
 };
 
-fn rubocop(config: &Node, sheet: &mut Sheet) {
+fn rubocop(config: &Node, settings: &mut ToolSettings) {
     let default = f64::from(config.texts("AllCops.DisabledByDefault") != ["true"]);
     for (cop, options) in config
         .entries()
@@ -45,15 +45,15 @@ fn rubocop(config: &Node, sheet: &mut Sheet) {
                 .part_of(Some(department))
         };
         if let Some((on, line)) = enabled {
-            sheet.put(switch(on, line).shown(format!("{cop} Enabled: {on}")));
+            settings.put(switch(on, line).shown(format!("{cop} Enabled: {on}")));
         }
         for (files, line) in options
             .get("Exclude")
             .map(|list| Globs.of(list))
             .unwrap_or_default()
         {
-            sheet.scoped(&files, |sheet| {
-                sheet.put(switch(false, line).shown(format!("{cop} Exclude")))
+            settings.scoped(&files, |settings| {
+                settings.put(switch(false, line).shown(format!("{cop} Exclude")))
             });
         }
         if let Some((node, most)) = options
@@ -64,7 +64,7 @@ fn rubocop(config: &Node, sheet: &mut Sheet) {
                 .iter()
                 .find(|(name, _)| name == cop)
                 .map_or(UNKNOWN, |(_, most)| -most);
-            sheet.put(
+            settings.put(
                 Setting::new("Max", cop, -most, node.line)
                     .by_default(default)
                     .shown(format!("{cop} Max: {most}")),
@@ -88,7 +88,7 @@ fn rubocop(config: &Node, sheet: &mut Sheet) {
                 node.line,
             )
             .by_default(1.0);
-            sheet.put(setting.shown(format!(
+            settings.put(setting.shown(format!(
                 "{cop} Severity: {}",
                 node.text().unwrap_or_default()
             )));

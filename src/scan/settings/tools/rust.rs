@@ -1,33 +1,33 @@
 //! Cargo's lint tables and flags, and Clippy's limits.
 
-use super::{Lookup, TOOL, Tool};
-use crate::scan::settings::commands::flags;
-use crate::scan::settings::patterns::listed;
+use super::tool::{Lookup, TOOL, Tool};
+use crate::scan::settings::flags;
 use crate::scan::settings::rows::Direction::{Ceiling, Lax, Requires};
 use crate::scan::settings::rows::Entries::Phrases;
 use crate::scan::settings::rows::row;
-use crate::scan::settings::setting::{Setting, Sheet};
+use crate::scan::settings::setting::{Setting, ToolSettings};
 use crate::syntax::data::Node;
+use crate::syntax::words::is_listed;
 
 pub(super) const CARGO: Tool = Tool {
     name: "Cargo lints",
     family: "rust lint",
-    files: "Cargo.toml#workspace.lints Cargo.toml#lints",
+    files: &["Cargo.toml#workspace.lints", "Cargo.toml#lints"],
     lookup: Lookup::Merged,
     reader: Some(cargo),
     ..TOOL
 };
 
 /// Clippy's groups that are off unless asked for.
-const OPT_IN_GROUPS: &str = "pedantic nursery restriction cargo";
+const OPT_IN_GROUPS: &[&str] = &["pedantic", "nursery", "restriction", "cargo"];
 
-fn cargo(lints: &Node, sheet: &mut Sheet) {
+fn cargo(lints: &Node, settings: &mut ToolSettings) {
     if let Some(inherit) = lints
         .get("workspace")
         .filter(|node| node.flag() == Some(true))
     {
-        sheet.inherits = true;
-        sheet.put(
+        settings.inherits = true;
+        settings.put(
             Setting::required("preset", "workspace", inherit.line)
                 .shown("lints.workspace = true".to_owned()),
         );
@@ -43,8 +43,8 @@ fn cargo(lints: &Node, sheet: &mut Sheet) {
             };
             let lint = Setting::new(tool, &name.replace('-', "_"), rank as f64, node.line)
                 .shown(format!("{name} = {level}"));
-            sheet.put(
-                lint.assuming(f64::from(!listed(OPT_IN_GROUPS, name)), 0.0)
+            settings.put(
+                lint.assuming(f64::from(!is_listed(OPT_IN_GROUPS, name)), 0.0)
                     .part_of(Some("pedantic").filter(|_| tool == "clippy")),
             );
         }
@@ -54,8 +54,8 @@ fn cargo(lints: &Node, sheet: &mut Sheet) {
 pub(super) const CARGO_FLAGS: Tool = Tool {
     name: "Cargo flags",
     family: "rust lint",
-    files: ".cargo/config.toml",
-    reader: Some(|config, sheet| {
+    files: &[".cargo/config.toml"],
+    reader: Some(|config, settings| {
         let lists = [
             "build.rustflags",
             "build.rustdocflags",
@@ -63,7 +63,7 @@ pub(super) const CARGO_FLAGS: Tool = Tool {
         ]
         .into_iter()
         .flat_map(|path| config.select(path));
-        lists.for_each(|options| flags::read_options("clippy", options, sheet));
+        lists.for_each(|options| flags::read_options("clippy", options, settings));
     }),
     ..TOOL
 };
@@ -71,18 +71,27 @@ pub(super) const CARGO_FLAGS: Tool = Tool {
 pub(super) const CLIPPY: Tool = Tool {
     name: "Clippy",
     family: "rust lint",
-    files: ".clippy.toml clippy.toml",
+    files: &[".clippy.toml", "clippy.toml"],
     rows: &[
-        row("too-many-arguments-threshold", Ceiling(7.0)),
-        row("too-many-lines-threshold", Ceiling(100.0)),
-        row("cognitive-complexity-threshold", Ceiling(25.0)),
-        row("type-complexity-threshold", Ceiling(250.0)),
+        row(&["too-many-arguments-threshold"], Ceiling(7.0)),
+        row(&["too-many-lines-threshold"], Ceiling(100.0)),
+        row(&["cognitive-complexity-threshold"], Ceiling(25.0)),
+        row(&["type-complexity-threshold"], Ceiling(250.0)),
         row(
-            "disallowed-methods disallowed-types disallowed-macros",
+            &[
+                "disallowed-methods",
+                "disallowed-types",
+                "disallowed-macros",
+            ],
             Requires(Phrases),
         ),
         row(
-            "allow-unwrap-in-tests allow-expect-in-tests allow-dbg-in-tests allow-print-in-tests",
+            &[
+                "allow-unwrap-in-tests",
+                "allow-expect-in-tests",
+                "allow-dbg-in-tests",
+                "allow-print-in-tests",
+            ],
             Lax(false),
         ),
     ],

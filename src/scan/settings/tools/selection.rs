@@ -1,7 +1,7 @@
 //! Rules chosen by code prefix, as in ruff and flake8, where the longest prefix decides.
 
 use crate::scan::settings::rows::Entries;
-use crate::scan::settings::setting::{Setting, Sheet};
+use crate::scan::settings::setting::{Setting, ToolSettings};
 use crate::syntax::data::Node;
 
 /// Present where codes that nothing names may be on.
@@ -10,23 +10,23 @@ const RULE: &str = "code";
 
 pub(super) struct Selection {
     /// What is on without a `select`.
-    pub(super) selected: &'static str,
+    pub(super) selected: &'static [&'static str],
     /// What is off without an `ignore`.
-    pub(super) ignored: &'static str,
+    pub(super) ignored: &'static [&'static str],
     /// In ruff `E` does not cover `ERA001`, though a few short prefixes do span linters.
     pub(super) whole_linters: bool,
 }
 
 impl Selection {
-    pub(super) fn read(&self, section: &Node, sheet: &mut Sheet) {
+    pub(super) fn read(&self, section: &Node, settings: &mut ToolSettings) {
         let explicit = section.get("select").is_some();
         for (key, defaults, rank) in [
             ("select", self.selected, 1.0),
             ("ignore", self.ignored, 0.0),
         ] {
-            if section.get(key).is_none() && !sheet.inherits {
-                for code in defaults.split_ascii_whitespace() {
-                    sheet.put(
+            if section.get(key).is_none() && !settings.inherits {
+                for code in defaults {
+                    settings.put(
                         self.code(code, rank, section.line)
                             .assuming(rank, 0.0)
                             .blocking(key == "select")
@@ -37,39 +37,42 @@ impl Selection {
         }
         for key in ["select", "extend-select"] {
             for (code, line) in codes(section, key) {
-                sheet.put(self.code(&code, 1.0, line).shown(format!("{key}: {code}")));
+                settings.put(self.code(&code, 1.0, line).shown(format!("{key}: {code}")));
             }
         }
         // Without a `select`, what is on depends on the tool's version and plugins, so an ignored code counts as on.
-        let open = !explicit || sheet.inherits;
+        let open = !explicit || settings.inherits;
         if open {
-            sheet.put(Setting::required(OPEN, "", section.line).by_default(f64::NAN));
+            settings.put(Setting::required(OPEN, "", section.line).by_default(f64::NAN));
         }
         let mut ignored = Vec::new();
         for key in ["ignore", "extend-ignore"] {
             ignored.extend(
                 codes(section, key)
                     .into_iter()
-                    .map(|(code, line)| self.ignored(key, &code, line, sheet)),
+                    .map(|(code, line)| self.ignored(key, &code, line, settings)),
             );
         }
         let per_file: Vec<_> = per_file(section)
             .into_iter()
             .map(|(files, code, line)| {
-                (files, self.ignored("per-file-ignores", &code, line, sheet))
+                (
+                    files,
+                    self.ignored("per-file-ignores", &code, line, settings),
+                )
             })
             .collect();
         for setting in ignored {
-            sheet.put(setting);
+            settings.put(setting);
         }
         for (files, setting) in per_file {
-            sheet.scoped(&files, |sheet| sheet.put(setting));
+            settings.scoped(&files, |settings| settings.put(setting));
         }
     }
 
-    fn ignored(&self, key: &str, code: &str, line: usize, sheet: &Sheet) -> Setting {
+    fn ignored(&self, key: &str, code: &str, line: usize, settings: &ToolSettings) -> Setting {
         let setting = self.code(code, 0.0, line).shown(format!("{key}: {code}"));
-        if sheet.deciding(&setting).is_none() {
+        if settings.deciding(&setting).is_none() {
             setting.under(OPEN, "")
         } else {
             setting

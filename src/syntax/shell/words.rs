@@ -5,6 +5,8 @@ use std::collections::HashMap;
 
 use tree_sitter::Node;
 
+use crate::syntax::tree::text_of;
+
 /// The longest value kept for a variable: `A=$A$A`, repeated, must not fill the memory.
 const LONGEST_VALUE: usize = 4096;
 const MOST_EXPANDED_BYTES: usize = 1 << 20;
@@ -93,23 +95,19 @@ impl Variables {
             .split_once(":-")
             .map_or((inside, None), |(name, default)| (name, Some(default)));
         let usual = (name == "GIT_DIR").then_some(".git");
-        let known = self
-            .get(name.trim_end_matches("[@]"))
-            .or(default)
-            .or(usual)
-            .filter(|_| !self.overflowed());
-        self.expanded_bytes
-            .update(|bytes| bytes + known.map_or(0, str::len));
-        known.map_or_else(|| format!("${name}"), str::to_owned)
+        match self.get(name.trim_end_matches("[@]")).or(default).or(usual) {
+            Some(value) if !self.overflowed() => {
+                self.expanded_bytes.update(|bytes| bytes + value.len());
+                value.to_owned()
+            }
+            _ => format!("${name}"),
+        }
     }
 }
 
+/// All children, with operators and keywords.
 pub(super) fn children(node: Node) -> Vec<Node> {
     node.children(&mut node.walk()).collect()
-}
-
-pub(super) fn text_of<'a>(node: Node, source: &'a str) -> &'a str {
-    source.get(node.byte_range()).unwrap_or_default()
 }
 
 fn unwrap<'a>(text: &'a str, open: &str, close: &str) -> &'a str {

@@ -5,111 +5,104 @@ use std::ops::Range;
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
-use super::yaml_tree::{Kind, Node, parse};
-use super::{Member, count, nest};
+use super::values::{Member, count, items, nest};
+use crate::syntax::data::{Node, Style};
 
-pub fn append(text: &str, path: &[&str], addition: &Value) -> Result<String> {
-    let Some(root) = parse(text)? else {
+pub fn append(text: &str, root: &Node, path: &[&str], addition: &Value) -> Result<String> {
+    if root.is_null() {
         return Ok(format!("{text}{}", block(&nest(path, addition), 0)));
-    };
-    let (key, node, rest) = descend(&root, path);
-    let addition = nest(rest, addition);
-    let in_block = !root.is_flow() && key.is_some_and(|key| starts_line(text, key.start));
-    match (key, &node.kind) {
-        (Some(key), Kind::Scalar(Value::Null)) if in_block => fill(text, key, node, &addition),
-        (Some(key), _) if in_block && node.is_flow() && node.children.is_empty() => {
-            fill(text, key, node, &addition)
-        }
-        (_, Kind::Scalar(_)) => {
-            bail!("it holds a plain value or an alias where the gate's entry belongs")
-        }
-        _ if node.is_flow() => extend_flow(text, node, &addition),
-        _ => {
-            let indent = indent_of(text, node);
-            let at = block_end(text, node.end, indent);
-            splice(text, at..at, &block(&addition, indent))
-        }
+    }
+    let (node, missing) = descend(root, path);
+    let addition = nest(missing, addition);
+    let is_under_a_key = root.style != Style::Bracketed
+        && !node.key_span.is_empty()
+        && starts_line(text, node.key_span.start);
+    let is_empty = node.is_null() || node.style == Style::Bracketed && members(node).is_empty();
+    if node.style != Style::Alias && is_under_a_key && is_empty {
+        fill(text, node, &addition)
+    } else if node.style == Style::Alias || node.text().is_some() {
+        bail!("it holds a plain value or an alias where the gate's entry belongs")
+    } else if node.style == Style::Bracketed {
+        extend_brackets(text, node, &addition)
+    } else {
+        let indent = indent_of(text, node);
+        let at = block_end(text, node.span.end, indent);
+        splice(text, at..at, &block(&addition, indent))
     }
 }
 
-pub fn remove(text: &str, path: &[&str], member: Member) -> Result<String> {
-    let root = parse(text)?.context("it is empty")?;
-    let (key, node, _) = descend(&root, path);
-    let members: Vec<(&Node, &Node)> = match member {
-        Member::Index(_) => node.children.iter().map(|item| (item, item)).collect(),
-        Member::Key(_) => node.entries().collect(),
-    };
+pub fn remove(text: &str, root: &Node, path: &[&str], member: Member) -> Result<String> {
+    let (node, _) = descend(root, path);
+    let members = members(node);
     let at = match member {
         Member::Index(at) => Some(at),
-        Member::Key(name) => members.iter().position(|(key, _)| key.value() == name),
+        Member::Key(name) => node.entries().iter().position(|(key, _)| key == name),
     };
-    let (at, (first, last)) = at
-        .and_then(|at| Some((at, *members.get(at)?)))
+    let (at, own) = at
+        .and_then(|at| Some((at, members.get(at)?)))
         .context("the entry is not there")?;
-    if node.is_flow() {
+    if node.style == Style::Bracketed {
         let before = at.checked_sub(1).and_then(|at| members.get(at));
         let range = match (before, members.get(at + 1)) {
-            (Some((_, before)), _) => before.end..last.end,
-            (None, Some((next, _))) => first.start..next.start,
-            (None, None) => first.start..last.end,
+            (Some(before), _) => before.end..own.end,
+            (None, Some(next)) => own.start..next.start,
+            (None, None) => own.clone(),
         };
         return splice(text, range, "");
     }
-    let next = members.get(at + 1).map_or(node.end, |(next, _)| next.start);
-    let lines = line_start(text, first.start)..block_end(text, next, indent_of(text, node));
+    let next = members.get(at + 1).map_or(node.span.end, |next| next.start);
+    let lines = line_start(text, own.start)..block_end(text, next, indent_of(text, node));
     let edited = splice(text, lines, "")?;
-    match key {
-        Some(key) if members.len() == 1 => {
-            let at = after_colon(text, key)?;
-            splice(
-                &edited,
-                at..at,
-                if matches!(member, Member::Index(_)) {
-                    " []"
-                } else {
-                    " {}"
-                },
-            )
-        }
-        _ => Ok(edited),
+    if members.len() > 1 || node.key_span.is_empty() {
+        return Ok(edited);
     }
+    let at = after_colon(text, node)?;
+    let empty = match member {
+        Member::Index(_) => " []",
+        Member::Key(_) => " {}",
+    };
+    splice(&edited, at..at, empty)
 }
 
-/// The deepest node on `path` with its key, and the steps that are missing below it.
-fn descend<'a, 'p>(
-    root: &'a Node,
-    path: &'p [&'p str],
-) -> (Option<&'a Node>, &'a Node, &'p [&'p str]) {
-    let (mut key, mut node, mut rest) = (None, root, path);
-    while let Some((step, below)) = rest.split_first()
-        && let Some(entry) = node.entry(step)
+/// The span of each item of a list, or of each key with its value.
+fn members(node: &Node) -> Vec<Range<usize>> {
+    let items = node.items().iter().map(|item| item.span.clone());
+    let entries = node.entries().iter();
+    items
+        .chain(entries.map(|(_, value)| value.key_span.start..value.span.end))
+        .collect()
+}
+
+/// The deepest node on `path`, and the steps that are missing below it. An alias is not entered.
+fn descend<'a, 'p>(root: &'a Node, path: &'p [&'p str]) -> (&'a Node, &'p [&'p str]) {
+    let (mut node, mut missing) = (root, path);
+    while node.style != Style::Alias
+        && let Some((step, below)) = missing.split_first()
+        && let Some((_, value)) = node.entries().iter().find(|(key, _)| key == step)
     {
-        (key, node, rest) = (Some(entry.0), entry.1, below);
+        (node, missing) = (value, below);
     }
-    (key, node, rest)
+    (node, missing)
 }
 
 /// Replaces an empty value (`repos: []`, `jobs:`) by a block under its key.
-fn fill(text: &str, key: &Node, empty: &Node, addition: &Value) -> Result<String> {
-    let colon = after_colon(text, key)?;
-    let end = empty.end.max(colon);
+fn fill(text: &str, empty: &Node, addition: &Value) -> Result<String> {
+    let colon = after_colon(text, empty)?;
+    let end = empty.span.end.max(colon);
     let at = line_end(text, end);
-    let indent = key.start - line_start(text, key.start) + 2;
-    splice(
-        &splice(text, at..at, &block(addition, indent))?,
-        colon..end,
-        "",
-    )
+    let indent = empty.key_span.start - line_start(text, empty.key_span.start) + 2;
+    let filled = splice(text, at..at, &block(addition, indent))?;
+    splice(&filled, colon..end, "")
 }
 
-fn extend_flow(text: &str, node: &Node, addition: &Value) -> Result<String> {
+fn extend_brackets(text: &str, node: &Node, addition: &Value) -> Result<String> {
     let whole = addition.to_string();
-    let members = whole
+    let added = whole
         .get(1..whole.len() - 1)
         .context("the gate's entry is not a collection")?;
-    match node.children.last() {
-        Some(last) => splice(text, last.end..last.end, &format!(", {members}")),
-        None => splice(text, node.start + 1..node.start + 1, members),
+    match members(node).last() {
+        Some(last) => splice(text, last.end..last.end, &format!(", {added}")),
+        None => splice(text, node.span.start + 1..node.span.start + 1, added),
     }
 }
 
@@ -119,7 +112,9 @@ fn splice(text: &str, range: Range<usize>, with: &str) -> Result<String> {
     Ok(format!("{head}{with}{tail}"))
 }
 
-fn after_colon(text: &str, key: &Node) -> Result<usize> {
+/// The offset past the colon of a value's key.
+fn after_colon(text: &str, value: &Node) -> Result<usize> {
+    let key = &value.key_span;
     let colon = text.get(key.end..).and_then(|rest| rest.find(':'));
     Ok(key.end + colon.context("a key has no colon")? + 1)
 }
@@ -143,7 +138,9 @@ fn starts_line(text: &str, at: usize) -> bool {
 
 /// The column of a block collection's keys or dashes.
 fn indent_of(text: &str, node: &Node) -> usize {
-    let line = text.get(line_start(text, node.start)..).unwrap_or_default();
+    let line = text
+        .get(line_start(text, node.span.start)..)
+        .unwrap_or_default();
     line.len() - line.trim_start_matches(' ').len()
 }
 
@@ -179,7 +176,7 @@ fn block(value: &Value, indent: usize) -> String {
     };
     match value {
         Value::Object(entries) => entries.iter().map(entry).collect(),
-        other => super::items(other).iter().map(item).collect(),
+        other => items(other).iter().map(item).collect(),
     }
 }
 

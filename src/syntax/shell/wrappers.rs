@@ -1,69 +1,56 @@
 //! Programs whose job is to run another: `env`, `sudo`, `sh -c`, `xargs` and the like.
 
-use super::Invocation;
+use super::invocation::{Invocation, program_name};
 
 pub(super) enum Inner {
     Command(Invocation),
     Script(String),
 }
 
-/// The words that start a wrapper, its options that take a value, and how many operands it
-/// takes before the command.
-const WRAPPERS: &[(&[&str], &[&str], usize)] = &[
-    (&["env"], &["-u", "--unset", "-C", "--chdir"], 0),
-    (
-        &["sudo", "doas"],
-        &["-u", "-g", "-C", "-D", "-h", "-p", "--user", "--group"],
+struct Wrapper {
+    /// Its program, or its program and first argument.
+    names: &'static [&'static str],
+    /// Its options that take a value.
+    valued: &'static [&'static str],
+    /// How many operands it takes before the command.
+    operands: usize,
+}
+
+const fn wrapper(
+    names: &'static [&'static str],
+    valued: &'static [&'static str],
+    operands: usize,
+) -> Wrapper {
+    Wrapper {
+        names,
+        valued,
+        operands,
+    }
+}
+
+#[rustfmt::skip]
+const WRAPPERS: &[Wrapper] = &[
+    wrapper(&["env"], &["-u", "--unset", "-C", "--chdir"], 0),
+    wrapper(&["sudo", "doas"], &["-u", "-g", "-C", "-D", "-h", "-p", "--user", "--group"], 0),
+    wrapper(&["command", "builtin", "nohup", "setsid", "busybox", "unbuffer", "cross-env", "ssh-agent"], &[], 0),
+    wrapper(&["exec"], &["-a"], 0),
+    wrapper(&["time"], &["-f", "-o"], 0),
+    wrapper(&["nice", "ionice"], &["-n", "-c", "--adjustment"], 0),
+    wrapper(&["stdbuf"], &["-i", "-o", "-e"], 0),
+    wrapper(&["timeout"], &["-s", "-k", "--signal", "--kill-after"], 1),
+    wrapper(&["flock", "taskset", "chrt"], &["-w"], 1),
+    wrapper(&["xargs"], &["-I", "-n", "-P", "-L", "-d", "-a", "-s", "-E"], 0),
+    wrapper(&["xvfb-run"], &["-s", "-n", "-e", "--server-args"], 0),
+    wrapper(&["dotenv run", "dotenv", "retry"], &["-e", "-f", "-v", "-t"], 0),
+    wrapper(&["npx", "bunx", "uvx", "pnpx"], &["-p", "--package", "--from", "--with", "--python"], 0),
+    wrapper(
+        &["uv run", "pipx run", "poetry run", "pipenv run", "pdm run", "bundle exec"],
+        &["--with", "--spec", "--group", "--extra", "--python", "-p", "--package", "--project", "--directory"],
         0,
     ),
-    (
-        &[
-            "command",
-            "builtin",
-            "nohup",
-            "setsid",
-            "busybox",
-            "unbuffer",
-            "cross-env",
-            "ssh-agent",
-        ],
-        &[],
-        0,
-    ),
-    (&["exec"], &["-a"], 0),
-    (&["time"], &["-f", "-o"], 0),
-    (&["nice", "ionice"], &["-n", "-c", "--adjustment"], 0),
-    (&["stdbuf"], &["-i", "-o", "-e"], 0),
-    (&["timeout"], &["-s", "-k", "--signal", "--kill-after"], 1),
-    (&["flock", "taskset", "chrt"], &["-w"], 1),
-    (
-        &["xargs"],
-        &["-I", "-n", "-P", "-L", "-d", "-a", "-s", "-E"],
-        0,
-    ),
-    (
-        &["npx", "bunx", "uvx", "pnpx"],
-        &["-p", "--package", "--from", "--with"],
-        0,
-    ),
-    (
-        &["uv run", "pipx run", "poetry run", "pdm run", "bundle exec"],
-        &["--with", "--spec"],
-        0,
-    ),
-    (
-        &[
-            "npm exec",
-            "pnpm exec",
-            "pnpm dlx",
-            "yarn exec",
-            "yarn dlx",
-            "mise exec",
-        ],
-        &[],
-        0,
-    ),
-    (&["python -m", "python3 -m"], &[], 0),
+    wrapper(&["conda run", "mamba run", "micromamba run"], &["-n", "--name", "-p", "--prefix"], 0),
+    wrapper(&["npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "mise exec"], &[], 0),
+    wrapper(&["python -m", "python3 -m", "py -m"], &[], 0),
 ];
 const SHELLS: [&str; 9] = [
     "sh",
@@ -80,7 +67,11 @@ const SHELLS: [&str; 9] = [
 pub(super) fn inner(outer: &Invocation) -> Option<Inner> {
     let arguments = outer.arguments();
     match outer.program() {
-        shell if SHELLS.contains(&shell) => Some(Inner::Script(shell_script(outer))),
+        shell if SHELLS.contains(&shell) => {
+            // With neither `-c` nor input, the shell runs a file, which is not read here.
+            let script = shell_script(outer);
+            (!script.is_empty()).then_some(Inner::Script(script))
+        }
         "eval" | "watch" => Some(Inner::Script(arguments.join(" "))),
         "cmd" => Some(Inner::Script(arguments.get(1..)?.join(" "))),
         program if program == "hub" || program.starts_with("git-") => {
@@ -103,13 +94,6 @@ pub(super) fn inner(outer: &Invocation) -> Option<Inner> {
         "env" if outer.value_of(&["-S", "--split-string"]).is_some() => Some(Inner::Script(
             format!("env {}", arguments.get(1..)?.join(" ")),
         )),
-        "command"
-            if arguments
-                .first()
-                .is_some_and(|first| first.eq_ignore_ascii_case("-v")) =>
-        {
-            None
-        }
         "find" => find_action(outer).map(Inner::Command),
         _ => wrapped(outer).map(Inner::Command),
     }
@@ -135,31 +119,55 @@ fn shell_script(shell: &Invocation) -> String {
     script.replacen("\"$@\"", &all, 1).replacen("$@", &all, 1)
 }
 
+/// The command that some words come down to: `rm x` for `sudo -u ci timeout 5 rm x`.
+pub(crate) fn past_wrappers<Word: AsRef<str>>(mut words: &[Word]) -> &[Word] {
+    while let Some((_, command)) = split_wrapper(words) {
+        words = command;
+    }
+    words
+}
+
+/// The options of the wrapper that `words` start with, and the command that it runs.
+fn split_wrapper<Word: AsRef<str>>(words: &[Word]) -> Option<(&[Word], &[Word])> {
+    let program = program_name(words.first()?.as_ref());
+    let second = words.get(1)?.as_ref();
+    if program == "command" && second.eq_ignore_ascii_case("-v") {
+        return None;
+    }
+    let both = format!("{program} {second}");
+    let (wrapper, start) = WRAPPERS.iter().find_map(|wrapper| {
+        if wrapper.names.contains(&both.as_str()) {
+            Some((wrapper, 2))
+        } else {
+            wrapper.names.contains(&program).then_some((wrapper, 1))
+        }
+    })?;
+    let mut end = start;
+    while let Some(word) = words.get(end).map(Word::as_ref)
+        && (word.starts_with('-') || word.contains('='))
+    {
+        end += 1 + usize::from(wrapper.valued.contains(&word));
+    }
+    let end = end.min(words.len());
+    let command = words.get(end + wrapper.operands..).unwrap_or_default();
+    Some((&words[start..end], command))
+}
+
 fn wrapped(outer: &Invocation) -> Option<Invocation> {
-    let two_words = format!("{} {}", outer.program(), outer.arguments().first()?);
-    let starts =
-        |names: &[&str]| names.contains(&outer.program()) || names.contains(&two_words.as_str());
-    let (names, valued, operands) = WRAPPERS.iter().find(|(names, ..)| starts(names))?;
-    let mut rest = outer
-        .arguments()
-        .iter()
-        .skip(usize::from(!names.contains(&outer.program())))
-        .peekable();
+    let (options, command) = split_wrapper(&outer.words)?;
     let mut inner = Invocation {
+        words: command.to_vec(),
         outputs: Vec::new(),
+        is_wrapped: true,
         ..outer.clone()
     };
-    while let Some(word) = rest.next_if(|word| word.starts_with('-') || word.contains('=')) {
-        let value = rest.next_if(|_| valued.contains(&word.as_str()));
-        match (word.as_str(), value, word.split_once('=')) {
-            ("-C" | "--chdir", Some(folder), _) => inner.folder.push(folder),
-            (_, _, Some((name, value))) => {
-                inner.variables.push((name.to_owned(), value.to_owned()))
-            }
-            _ => {}
+    for (at, word) in options.iter().enumerate() {
+        if let Some((name, value)) = word.split_once('=') {
+            inner.variables.push((name.to_owned(), value.to_owned()));
+        } else if let ("-C" | "--chdir", Some(folder)) = (word.as_str(), options.get(at + 1)) {
+            inner.folder.push(folder);
         }
     }
-    inner.words = rest.skip(*operands).cloned().collect();
     if outer.program() == "xargs" {
         inner
             .words

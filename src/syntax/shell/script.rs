@@ -4,11 +4,16 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use tree_sitter::{Node, Parser};
+use tree_sitter::Node;
 
-use super::words::{Variables, children, text_of};
+use super::failure::{Failure, Script};
+use super::invocation::{Invocation, Redirect};
+use super::words::{Variables, children};
 use super::wrappers::{self, Inner};
-use super::{Invocation, Redirect};
+use crate::policy::scan::Limits;
+use crate::syntax::language::SHELL;
+use crate::syntax::parse::{Input, parse};
+use crate::syntax::tree::text_of;
 
 const LONGEST_SCRIPT: usize = 1 << 20;
 const DEEPEST_NESTING: usize = 16;
@@ -18,11 +23,8 @@ const MOST_BYTES: usize = 4 << 20;
 const MOST_EXPORTS: usize = 200;
 
 /// The commands of `script`, as run in the folder and with the variables of `caller`.
-pub fn read(script: &str, caller: &Invocation) -> Result<Vec<Invocation>> {
-    let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_bash::LANGUAGE.into())?;
-    let mut reader = Reader {
-        parser,
+pub(crate) fn read(script: &str, caller: &Invocation) -> Result<Vec<Invocation>> {
+    let mut reader = ScriptReader {
         found: Vec::new(),
         budget: LONGEST_SCRIPT,
         words: 0,
@@ -32,8 +34,7 @@ pub fn read(script: &str, caller: &Invocation) -> Result<Vec<Invocation>> {
     Ok(reader.found)
 }
 
-struct Reader {
-    parser: Parser,
+struct ScriptReader {
     found: Vec<Invocation>,
     /// How many more bytes may be parsed, over all nested scripts.
     budget: usize,
@@ -48,6 +49,9 @@ struct Shell {
     exported: Vec<(String, String)>,
     folder: PathBuf,
     previous_folder: PathBuf,
+    /// The line of the command at hand, and what becomes of its failure.
+    line: usize,
+    failure: Failure,
 }
 
 impl Shell {
@@ -60,6 +64,8 @@ impl Shell {
             exported: caller.variables.clone(),
             folder: caller.folder.clone(),
             previous_folder: caller.folder.clone(),
+            line: caller.line,
+            failure: caller.failure,
         }
     }
 
@@ -67,6 +73,8 @@ impl Shell {
         Invocation {
             variables: self.exported.clone(),
             folder: self.folder.clone(),
+            line: self.line,
+            failure: self.failure,
             ..Invocation::default()
         }
     }
@@ -158,7 +166,7 @@ impl Shell {
     }
 }
 
-impl Reader {
+impl ScriptReader {
     fn script(&mut self, source: &str, mut shell: Shell, depth: usize) -> Result<()> {
         ensure!(
             depth <= DEEPEST_NESTING,
@@ -168,23 +176,28 @@ impl Reader {
             .budget
             .checked_sub(source.len())
             .context("it is longer than 1 MiB")?;
-        // The grammar would end a word at a line continuation, which the shell just removes.
-        let source = source.replace("\\\n", "");
-        // It also loses a lone dash in front of a here-document.
-        let source = &source.replace(" - <<", " \\- <<");
-        let tree = self
-            .parser
-            .parse(source, None)
-            .context("the shell grammar gave up on it")?;
+        let (source, joints) = &for_the_grammar(source);
+        let input = Input {
+            path: "the command",
+            text: source,
+            limits: &Limits::default(),
+        };
+        let tree = parse(input, &SHELL, &[], None)?;
+        let script = Script::new(source);
         let mut redirections: HashMap<usize, Vec<Node>> = HashMap::new();
-        let mut pending = vec![tree.root_node()];
+        let mut pending = vec![(tree.root_node(), shell.failure)];
         // Where each open subshell ends, and the folder to return to there.
         let mut subshells: Vec<(usize, PathBuf)> = Vec::new();
-        while let Some(node) = pending.pop() {
+        while let Some((node, failure)) = pending.pop() {
+            shell.failure = failure;
+            if depth == 0 {
+                let joined = joints.partition_point(|joint| *joint <= node.start_byte());
+                shell.line = node.start_position().row + joined;
+            }
             while let Some((_, folder)) = subshells.pop_if(|(end, _)| *end <= node.start_byte()) {
                 shell.folder = folder;
             }
-            let mut inside = children(node);
+            let inside = children(node);
             match node.kind() {
                 "redirected_statement" => {
                     let own = inside
@@ -203,22 +216,23 @@ impl Reader {
                     let mut parts = inside.clone();
                     parts.extend(redirections.remove(&node.id()).unwrap_or_default());
                     self.command(parts, source, &mut shell, depth)?;
-                    // An assignment in front of a command lasts for that command alone.
-                    let unwrapped = |part: Node<'_>| part.kind() == "variable_assignment";
-                    inside = inside
-                        .into_iter()
-                        .flat_map(|part| {
-                            if unwrapped(part) {
-                                children(part)
-                            } else {
-                                vec![part]
-                            }
-                        })
-                        .collect();
                 }
                 _ => self.statement(node, source, &mut shell)?,
             }
-            pending.extend(inside.into_iter().rev());
+            let failures = script.failures_in(node, &inside);
+            for (part, own) in inside.into_iter().zip(failures).rev() {
+                let failure = match (failure, own) {
+                    (outer, Failure::Counts) => outer,
+                    (Failure::Counts | Failure::Piped, own) => own,
+                    (outer, _) => outer,
+                };
+                // An assignment in front of a command lasts for that command alone, so only its value is entered.
+                if node.kind() == "command" && part.kind() == "variable_assignment" {
+                    pending.extend(children(part).into_iter().map(|inner| (inner, failure)));
+                } else {
+                    pending.push((part, failure));
+                }
+            }
         }
         Ok(())
     }
@@ -267,10 +281,9 @@ impl Reader {
             .and_then(|first| source.get(..first.start_byte()))
             .unwrap_or_default()
             .trim_end();
-        if let Some(previous) = self
-            .found
-            .last()
-            .filter(|_| before.ends_with('|') && !before.ends_with("||"))
+        if before.ends_with('|')
+            && !before.ends_with("||")
+            && let Some(previous) = self.found.last()
         {
             invocation.input = piped_from(previous);
         }
@@ -284,11 +297,11 @@ impl Reader {
                 });
             shell.previous_folder = std::mem::replace(&mut shell.folder, next);
         }
-        self.unwrap(invocation, shell, depth)
+        self.record(invocation, shell, depth)
     }
 
     /// Records a command, then whatever it runs in its turn.
-    fn unwrap(&mut self, invocation: Invocation, shell: &Shell, depth: usize) -> Result<()> {
+    fn record(&mut self, invocation: Invocation, shell: &Shell, depth: usize) -> Result<()> {
         ensure!(
             depth <= DEEPEST_NESTING,
             "it nests commands more than {DEEPEST_NESTING} deep"
@@ -299,9 +312,12 @@ impl Reader {
             self.words <= MOST_WORDS && self.bytes <= MOST_BYTES && !shell.variables.overflowed();
         ensure!(fits, "it is too large once it is expanded");
         let inner = wrappers::inner(&invocation);
-        self.found.push(invocation.clone());
+        self.found.push(Invocation {
+            is_wrapper: inner.is_some(),
+            ..invocation.clone()
+        });
         match inner {
-            Some(Inner::Command(command)) => self.unwrap(command, shell, depth + 1),
+            Some(Inner::Command(command)) => self.record(command, shell, depth + 1),
             Some(Inner::Script(script)) => self.script(
                 &script,
                 Shell::started_by(&invocation, shell.variables.clone()),
@@ -310,6 +326,22 @@ impl Reader {
             None => Ok(()),
         }
     }
+}
+
+/// The text to parse, and the offsets in it where two lines were joined.
+fn for_the_grammar(source: &str) -> (String, Vec<usize>) {
+    // The grammar loses a lone dash in front of a here-document.
+    let source = source.replace(" - <<", " \\- <<");
+    // It joins a line that starts with a backslash, as `\git push` does, to the line above.
+    let source = source.replace("\n\\", "\n \\");
+    // It would also end a word at a line continuation, which the shell just removes.
+    let (mut joined, mut joints) = (String::new(), Vec::new());
+    for part in source.split("\\\n") {
+        joined += part;
+        joints.push(joined.len());
+    }
+    joints.pop();
+    (joined, joints)
 }
 
 fn exports(declaration: &str) -> bool {

@@ -6,40 +6,43 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
-use tree_sitter::{Node as Syntax, Tree};
+use tree_sitter::Node as Syntax;
 
-use crate::syntax::data::{MAX_COPIED, MAX_DEPTH, Node, Value};
+use super::node::{COST_OF_A_VALUE, MAX_COPIED, Node, Value, check_depth};
+use crate::policy::scan::Limits;
+use crate::syntax::language::Language;
+use crate::syntax::parse::{Input, parse};
+use crate::syntax::tree::children;
 
-pub(in crate::scan::settings) fn read(tree: &Tree, text: &str) -> Result<Node> {
+pub(super) fn read(language: &Language, text: &str) -> Result<Node> {
+    let input = Input {
+        path: "the script",
+        text,
+        limits: &Limits::default(),
+    };
+    let tree = parse(input, language, &[], None)?;
     ensure!(
         !tree.root_node().has_error(),
         "the script has a syntax error"
     );
-    let mut reader = Reader {
+    let mut evaluator = Evaluator {
         text,
         variables: HashMap::new(),
         budget: MAX_COPIED + text.len(),
     };
-    let exported = reader
+    let exported = evaluator
         .declare(tree.root_node())
         .context("the script exports nothing")?;
-    reader.node(exported, 0)
+    evaluator.node(exported, 0)
 }
 
-struct Reader<'a> {
+struct Evaluator<'a> {
     text: &'a str,
     variables: HashMap<&'a str, Syntax<'a>>,
     budget: usize,
 }
 
-fn children(syntax: Syntax<'_>) -> Vec<Syntax<'_>> {
-    syntax
-        .named_children(&mut syntax.walk())
-        .filter(|child| child.kind() != "comment")
-        .collect()
-}
-
-impl<'a> Reader<'a> {
+impl<'a> Evaluator<'a> {
     fn source(&self, syntax: Syntax<'_>) -> &'a str {
         self.text.get(syntax.byte_range()).unwrap_or_default()
     }
@@ -77,8 +80,8 @@ impl<'a> Reader<'a> {
     }
 
     fn node(&mut self, syntax: Syntax<'a>, depth: usize) -> Result<Node> {
-        ensure!(depth < MAX_DEPTH, "values nest more than {MAX_DEPTH} deep");
-        self.spend(size_of::<Node>() / 4)?;
+        check_depth(depth)?;
+        self.spend(COST_OF_A_VALUE / 4)?;
         if let Some(inner) = self.stands_for(syntax)? {
             return self.node(inner, depth + 1);
         }
