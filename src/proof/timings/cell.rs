@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 
-use super::Unit;
+use super::unit::Unit;
 use crate::error::fault;
 
 const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 const MISSING: [&str; 9] = ["", "-", "–", "na", "n/a", "#n/a", "null", "none", "nil"];
+const FAILURES: &[&str] = &["fail", "failed", "failure", "error", "timeout", "timed out", "killed", "crash", "crashed", "aborted", "oom", "dnf"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum DecimalMark {
@@ -34,6 +35,15 @@ pub fn is_missing(cell: &str) -> bool {
     MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
+/// Whether a cell stands for a run that did not succeed.
+pub fn is_failure(cell: &str) -> bool {
+    FAILURES.iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+pub fn is_number(cell: &str) -> bool {
+    Numeral::read(cell).is_some()
+}
+
 impl Numeral {
     pub fn read(cell: &str) -> Option<Self> {
         let cell = cell.trim_start_matches('\'').replace('−', "-");
@@ -54,10 +64,8 @@ impl Numeral {
             digits: digits.to_owned(),
             unit,
         };
-        numeral
-            .value(DecimalMark::Point)
-            .or(numeral.value(DecimalMark::Comma))
-            .map(|_| numeral)
+        numeral.value(DecimalMark::Point).or(numeral.value(DecimalMark::Comma))?;
+        Some(numeral)
     }
 
     /// `None` when the digits make no number under this mark.
@@ -100,6 +108,9 @@ impl Numeral {
 }
 
 /// Settles the decimal mark from all of a file's timings, given with their line numbers.
+///
+/// - `1,114` and `0,98` have a decimal comma, since the second can be nothing else.
+/// - `1,114` and `987` are ambiguous.
 pub fn decimal_mark(numerals: &[(usize, &Numeral)], semicolons: bool) -> Result<DecimalMark> {
     if let Some(mark) = numerals.iter().find_map(|(_, numeral)| numeral.demands()) {
         return Ok(mark);

@@ -6,10 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::pairing::Side;
-use super::source::read_file;
-use super::{Format, Timings, Unit, invalid, json, sample};
+use super::format::{Format, MAX_FILE_BYTES};
+use super::json;
+use super::refusal::{invalid, sample};
+use super::series::{Side, Timings};
+use super::unit::Unit;
 use crate::error::fault;
+use crate::files::read_input;
 use crate::text;
 
 pub const SAMPLE_FILE: &str = "sample.json";
@@ -127,5 +130,5 @@ fn benchmark_name(root: &Path, samples: &Path) -> Result<String> {
 }
 
 fn read_json(path: &Path) -> Result<Value> {
-    json::parse(&text::decode(&read_file(path)?)?)
+    json::parse(&text::decode(&read_input(path, MAX_FILE_BYTES)?))
 }

@@ -6,7 +6,8 @@ use anyhow::{Context, Result};
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-use super::{Unit, invalid, sample};
+use super::refusal::{invalid, sample};
+use super::unit::Unit;
 use crate::error::Advise;
 
 /// A string (kept), a number that JSON cannot hold, a comment or code fence, or a trailing comma.
@@ -51,6 +52,11 @@ pub fn number(value: &Value) -> Option<f64> {
         Value::String(text) => text.trim().parse().ok(),
         _ => value.as_f64(),
     }
+}
+
+/// Empty for anything but a string.
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
 }
 
 /// The elements of a list; none when it is anything else.

@@ -4,32 +4,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::{Format, Series, Timings, Unit, mixed};
+use super::format::Format;
+use super::refusal::mixed;
+use super::series::{Series, Side, Timings};
+use super::unit::Unit;
 use crate::error::fault;
 use crate::text::name_some;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Side {
-    Baseline,
-    Candidate,
-}
-
-impl Side {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Baseline => "baseline",
-            Self::Candidate => "candidate",
-        }
-    }
-
-    pub fn named(word: &str) -> Option<Self> {
-        match word.to_lowercase().as_str() {
-            "baseline" | "base" | "old" | "before" => Some(Self::Baseline),
-            "candidate" | "new" | "after" => Some(Self::Candidate),
-            _ => None,
-        }
-    }
-}
 
 pub struct Pair {
     pub name: String,
@@ -73,15 +53,18 @@ pub fn choose(mut timings: Timings, name: &str) -> Result<Timings> {
     };
     timings.series = vec![Series {
         name: String::new(),
-        samples: chosen.samples.clone(),
+        ..chosen.clone()
     }];
-    timings
-        .conditions
-        .retain(|_| timings.format != Format::Hyperfine);
+    if timings.format == Format::Hyperfine {
+        timings.conditions.clear();
+    }
     Ok(timings)
 }
 
 /// Keeps one side of a file that holds both.
+///
+/// - `BenchmarkSum/old` is the baseline of `BenchmarkSum`, if the same file has `BenchmarkSum/new`.
+/// - Of hyperfine's two commands, the first is the baseline.
 pub fn take_side(mut timings: Timings, side: Side, same_file: bool) -> Timings {
     let split = |series: &Series| {
         let (rest, last) = series.name.rsplit_once('/').unwrap_or(("", &series.name));
@@ -102,7 +85,7 @@ pub fn take_side(mut timings: Timings, side: Side, same_file: bool) -> Timings {
             match label {
                 Some((own, name)) if own == side => timings.series.push(Series { name, ..series }),
                 Some(_) => {}
-                None => timings.sideless.push(series.name),
+                None => timings.notes.push(format!("`{}` names no side, so it is not compared", series.name)),
             }
         }
     } else if two_commands && same_file {
@@ -129,18 +112,17 @@ pub fn pair(baseline: Timings, mut candidate: Timings) -> Result<Paired> {
         names(&baseline),
         names(&candidate)
     );
-    let mut waiting: HashMap<String, Vec<f64>> = candidate
-        .series
-        .into_iter()
-        .map(|series| (series.name, series.samples))
-        .collect();
-    let pairs: Vec<Pair> = (baseline.series.into_iter())
-        .map(|Series { name, samples }| Pair {
-            candidate: waiting.remove(&name).unwrap_or_default(),
-            baseline: samples,
-            name,
-        })
-        .collect();
+    let mut waiting: HashMap<String, Series> =
+        candidate.series.into_iter().map(|series| (series.name.clone(), series)).collect();
+    let mut pairs = Vec::new();
+    for old in baseline.series {
+        let mut candidate = Vec::new();
+        if let Some(new) = waiting.remove(&old.name) {
+            check_unexplained(&old, &new)?;
+            candidate = new.samples;
+        }
+        pairs.push(Pair { name: old.name, baseline: old.samples, candidate });
+    }
     if pairs.iter().all(|pair| pair.candidate.is_empty()) {
         let next_step =
             "run the same benchmarks on both sides, or choose one of each with `FILE#NAME`";
@@ -149,25 +131,38 @@ pub fn pair(baseline: Timings, mut candidate: Timings) -> Result<Paired> {
             next_step,
         ));
     }
-    let new = waiting
-        .keys()
-        .map(|name| format!("`{name}` is only in the candidate, so it is not compared"));
-    let unread = baseline
-        .unread_columns
-        .iter()
-        .chain(&candidate.unread_columns)
-        .map(|heading| format!("the column `{heading}` is not read as timings"));
-    let sideless = (baseline.sideless.iter())
-        .map(|name| format!("`{name}` names no side, so it is not compared"));
-    let alike = pairs.iter().all(|pair| pair.baseline == pair.candidate).then(|| {
-        "both sides hold the same samples, so this compares nothing; `FILE#NAME` chooses one benchmark of a file".to_owned()
-    });
-    let notes: BTreeSet<String> = new.chain(unread).chain(sideless).chain(alike).collect();
+    let mut notes: BTreeSet<String> = baseline.notes.into_iter().chain(candidate.notes).collect();
+    for name in waiting.keys() {
+        notes.insert(format!("`{name}` is only in the candidate, so it is not compared"));
+    }
+    if pairs.iter().all(|pair| pair.baseline == pair.candidate) {
+        notes.insert("both sides hold the same samples, so this compares nothing; `FILE#NAME` chooses one benchmark of a file".to_owned());
+    }
     Ok(Paired {
         format: baseline.format,
         pairs,
         notes: notes.into_iter().collect(),
     })
+}
+
+/// Numbers that are the same on both sides cannot hide a slowdown, whatever they mean.
+///
+/// - `threads` is 4 in every row of both files: the timings are compared.
+/// - `iterations` is 4000 in one file and 1000 in the other: they are not.
+fn check_unexplained(old: &Series, new: &Series) -> Result<()> {
+    for heading in old.unexplained.keys().chain(new.unexplained.keys()) {
+        let agree = match (old.unexplained.get(heading), new.unexplained.get(heading)) {
+            (Some(old), Some(new)) => old == new || old.iter().chain(new).all(|value| Some(value) == old.first()),
+            _ => false,
+        };
+        if !agree {
+            return Err(fault(
+                format!("the column `{heading}` is not understood, and it differs between the sides"),
+                "take it out; or, if it counts operations, head the timings `total_ms` (it divides them) or `ms/op` (it does not), and it `iterations`",
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn check_comparable(baseline: &Timings, candidate: &Timings) -> Result<()> {

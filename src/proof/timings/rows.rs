@@ -2,8 +2,9 @@
 
 use anyhow::{Context, Result};
 
-use super::cell::Numeral;
-use super::{DecimalMark, Hints, Unit};
+use super::cell::{DecimalMark, is_number};
+use super::series::Hints;
+use super::unit::Unit;
 
 /// How many lines show the separator.
 const PROBED_LINES: usize = 200;
@@ -19,7 +20,7 @@ impl Row {
     }
 
     pub fn has_number(&self) -> bool {
-        self.cells.iter().any(|cell| Numeral::read(cell).is_some())
+        self.cells.iter().any(|cell| is_number(cell))
     }
 }
 
@@ -74,6 +75,8 @@ fn is_spreadsheet_error(after_hash: &str) -> bool {
         .any(|error| after_hash.starts_with(error))
 }
 
+/// - `1;0,98` is cut at the semicolon, and `1,980` and `2,975` at the comma, since they count runs.
+/// - `12,5` and `13,1` are not cut.
 fn separator(lines: &[(usize, &str)], hints: Hints) -> Option<u8> {
     let probed: Vec<&str> = lines
         .iter()
@@ -105,7 +108,7 @@ fn separator(lines: &[(usize, &str)], hints: Hints) -> Option<u8> {
     });
     let lone_numbers = data
         .iter()
-        .filter(|line| Numeral::read(line.trim()).is_some())
+        .filter(|line| is_number(line.trim()))
         .count();
     let counts_runs = data.len() > 2
         && (0..=1).any(|start| {
@@ -117,7 +120,10 @@ fn separator(lines: &[(usize, &str)], hints: Hints) -> Option<u8> {
         || (!has_columns && !counts_runs && data.len() > 1 && lone_numbers * 2 > data.len());
     let is_one_number = !has_columns
         && matches!(data.as_slice(), [only] if only.matches(',').count() == 1 && lone_numbers == 1);
-    (is_common(b',') && (has_columns || !is_list) && !is_one_number).then_some(b',')
+    if is_common(b',') && (has_columns || !is_list) && !is_one_number {
+        return Some(b',');
+    }
+    None
 }
 
 fn delimited(text: &str, separator: u8) -> Result<Vec<Row>> {

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::pairing::{self, Paired, Side};
-use super::{Hints, Timings, criterion, parse};
-use crate::files;
-
-const MAX_FILE_BYTES: u64 = 64 << 20;
+use super::criterion;
+use super::detect::parse;
+use super::format::MAX_FILE_BYTES;
+use super::pairing::{self, Paired};
+use super::series::{Hints, Side, Timings};
+use crate::files::read_input;
 
 pub struct Imported {
     pub paired: Paired,
@@ -24,23 +25,17 @@ struct Source {
 
 impl Source {
     fn new(argument: &Path) -> Self {
-        let text = argument
-            .to_str()
-            .filter(|_| !argument.exists())
-            .unwrap_or_default();
-        let mut splits = text
-            .match_indices('#')
-            .map(|(at, _)| (&text[..at], &text[at + 1..]));
-        match splits.find(|(path, _)| Path::new(path).exists()) {
-            Some((path, name)) => Self {
-                path: path.into(),
-                chosen: Some(name.to_owned()),
-            },
-            None => Self {
-                path: argument.to_owned(),
-                chosen: None,
-            },
+        if !argument.exists()
+            && let Some(text) = argument.to_str()
+        {
+            for (at, _) in text.match_indices('#') {
+                let (path, name) = (Path::new(&text[..at]), &text[at + 1..]);
+                if path.exists() {
+                    return Self { path: path.to_owned(), chosen: Some(name.to_owned()) };
+                }
+            }
         }
+        Self { path: argument.to_owned(), chosen: None }
     }
 
     fn load(&self, side: Side, same_file: bool, hints: Hints) -> Result<(Timings, Vec<PathBuf>)> {
@@ -51,7 +46,7 @@ impl Source {
         {
             return criterion::read_folder(&self.path, chosen, side, same_file);
         }
-        let timings = parse(&read_file(&self.path)?, hints)?;
+        let timings = parse(&read_input(&self.path, MAX_FILE_BYTES)?, hints)?;
         let timings = match chosen {
             Some(name) => pairing::choose(timings, name)?,
             None => pairing::take_side(timings, side, same_file),
@@ -74,8 +69,4 @@ pub fn import(baseline: &Path, candidate: &Path, hints: Hints) -> Result<Importe
         paired: pairing::pair(old, new)?,
         files,
     })
-}
-
-pub fn read_file(path: &Path) -> Result<Vec<u8>> {
-    files::read_input(path, MAX_FILE_BYTES)
 }

@@ -1,27 +1,22 @@
 //! Plain lists and CSV, as people and spreadsheets save them.
 
-use std::collections::HashSet;
+use anyhow::{Context, Result};
 
-use anyhow::Result;
-
-use super::cell::{self, Numeral};
-use super::columns::{self, Role};
-use super::margins::{drop_summaries, take_headings};
-use super::pairing::Side;
+use super::cell::{self, DecimalMark, Numeral};
+use super::columns::{self, Column};
+use super::format::Format;
+use super::headings::{self, Role};
+use super::margins::{Top, drop_summaries, take_top};
+use super::refusal::{failed, invalid, sample};
 use super::rows::{self, Row};
-use super::{Format, Hints, Timings, Unit, failed, invalid, sample};
+use super::series::{Hints, Side, Timings};
+use super::unit::Unit;
 use crate::error::fault;
 
-const MAX_COLUMNS: usize = 200;
-
-struct Column {
-    role: Role,
-    name: String,
-    unit: Option<Unit>,
-}
-
-struct Reading {
-    line: usize,
+/// A timing as it was typed. Its value waits for the file's decimal mark.
+struct TypedTiming<'a> {
+    row: &'a Row,
+    column: &'a Column,
     name: String,
     numeral: Numeral,
     unit: Option<Unit>,
@@ -29,263 +24,142 @@ struct Reading {
 
 pub fn read(text: &str, hints: Hints) -> Result<Timings> {
     let (mut rows, separator) = rows::split(text, hints)?;
-    let headings = take_headings(&mut rows);
-    rows.retain(|row| row.cells != headings);
+    let top = take_top(&mut rows)?;
     drop_summaries(&mut rows);
-    let (mut readings, mut unread_columns) = (Vec::new(), Vec::new());
-    if let Some(row) = list_on_one_line(&rows, &headings) {
-        let column = Column {
-            role: Role::Timing,
-            name: String::new(),
-            unit: title_unit(&headings),
-        };
-        for place in 0..row.cells.len() {
-            readings.push(reading(row, place, &column, String::new(), None)?);
-        }
-    } else if !rows.is_empty() {
-        let columns = describe_columns(&headings, &rows)?;
-        let is_unread =
-            |column: &Column| matches!(column.role, Role::Unknown | Role::Summary | Role::Ignored);
-        let unread = headings
-            .iter()
-            .zip(&columns)
-            .filter(|(heading, column)| !heading.is_empty() && is_unread(column));
-        unread_columns.extend(unread.map(|(heading, _)| heading.clone()));
-        for row in &rows {
-            read_row(row, &columns, &mut readings)?;
-        }
+    let mut timings = Timings::new(Format::Table);
+    if rows.is_empty() {
+        return Ok(timings);
     }
-    Ok(Timings {
-        unread_columns,
-        ..convert(&readings, hints, separator == Some(b';'))?
-    })
-}
-
-fn list_on_one_line<'a>(rows: &'a [Row], headings: &[String]) -> Option<&'a Row> {
-    match rows {
-        [only] if headings.len() != only.cells.len() && Numeral::read(only.cell(0)).is_some() => {
-            Some(only)
-        }
-        _ => None,
-    }
-}
-
-fn title_unit(title: &[String]) -> Option<Unit> {
-    columns::name_and_unit(&title.join(" ")).1
-}
-
-fn describe_columns(headings: &[String], rows: &[Row]) -> Result<Vec<Column>> {
-    let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
-    if width > MAX_COLUMNS {
-        return Err(fault(
-            format!("it has more than {MAX_COLUMNS} columns"),
-            "give one timing a line",
-        ));
-    }
-    // Over a bare list, the heading is a title, unless it says that the numbers are no timings.
-    let sides = headings
-        .iter()
-        .filter(|heading| Side::named(&columns::name_and_unit(heading).0).is_some())
-        .count();
-    let is_no_timing = match headings {
-        [] => false,
-        [only] => matches!(columns::role(only), Role::Summary | Role::Ignored),
-        // The cells under the later headings are all empty.
-        [first, ..] => refine(columns::role(first), first, 0, rows) == Role::Ignored,
+    let columns = if turn_line_into_list(&mut rows, &top) {
+        vec![Column::of_list(0, &top)]
+    } else {
+        columns::describe(&top, &rows)?
     };
-    if width == 1 && sides < 2 && !is_no_timing {
-        return Ok(vec![Column {
-            role: Role::Timing,
-            name: String::new(),
-            unit: title_unit(headings),
-        }]);
+    columns::check_are_times(text, &top, &columns, &rows, hints)?;
+    let mut typed = Vec::new();
+    for row in &rows {
+        check_succeeded(row, &columns)?;
+        read_row(row, &columns, &mut typed)?;
     }
-    let headed = headings.len() >= width.min(2);
-    let mut columns: Vec<Column> = (0..width.max(headings.len()))
-        .map(|place| {
-            let heading = headings
-                .get(place)
-                .filter(|_| headed)
-                .map_or("", String::as_str);
-            let (name, unit) = columns::name_and_unit(heading);
-            Column {
-                role: refine(columns::role(heading), heading, place, rows),
-                name,
-                unit,
-            }
-        })
-        .collect();
-    let count =
-        |columns: &[Column], role| columns.iter().filter(|column| column.role == role).count();
-    if count(&columns, Role::Timing) == 0 && count(&columns, Role::Summary) > 0 {
-        let is_hyperfine = headings
-            .iter()
-            .any(|heading| heading.eq_ignore_ascii_case("command"));
-        return Err(if is_hyperfine {
-            Format::Hyperfine
-        } else {
-            Format::Table
+    let mark = match hints.decimal {
+        Some(mark) => mark,
+        None => {
+            let numerals: Vec<_> = typed.iter().map(|timing| (timing.row.line, &timing.numeral)).collect();
+            cell::decimal_mark(&numerals, separator == Some(b';'))?
         }
-        .lacks_samples());
-    }
-    if count(&columns, Role::Timing) == 0 {
-        columns
-            .iter_mut()
-            .filter(|column| column.role == Role::Unknown)
-            .for_each(|column| column.role = Role::Timing);
-    }
-    let mut names: Vec<&str> = columns
-        .iter()
-        .filter(|column| column.role == Role::Timing)
-        .map(|column| column.name.as_str())
-        .collect();
-    names.sort_unstable();
-    if names.is_empty() || names.windows(2).any(|pair| pair[0] == pair[1]) {
-        return Err(fault(
-            "it is ambiguous which column holds the timings",
-            "head exactly one column with a name such as `time_ms`",
-        ));
-    }
-    if let [only] = columns
-        .iter_mut()
-        .filter(|column| column.role == Role::Timing)
-        .collect::<Vec<_>>()
-        .as_mut_slice()
-    {
-        only.name.clear();
-    }
-    Ok(columns)
-}
-
-/// Settles from its cells what a heading left open.
-fn refine(role: Role, heading: &str, place: usize, rows: &[Row]) -> Role {
-    let has_number = rows
-        .iter()
-        .any(|row| Numeral::read(row.cell(place)).is_some());
-    let is_empty = rows.iter().all(|row| row.cell(place).is_empty());
-    let counts_rows = |start: usize| {
-        (start..)
-            .zip(rows)
-            .all(|(run, row)| row.cell(place) == run.to_string())
     };
-    match role {
-        Role::Unknown if is_empty || (place == 0 && (counts_rows(0) || counts_rows(1))) => {
-            Role::Ignored
-        }
-        Role::Unknown
-            if !has_number
-                && rows
-                    .iter()
-                    .all(|row| Unit::named(row.cell(place)).is_some()) =>
-        {
-            Role::Unit
-        }
-        Role::Unknown if !has_number && (heading.is_empty() || repeats(place, rows)) => Role::Name,
-        Role::Unknown if !has_number => Role::Ignored,
-        // A clock time or a date under the heading `time`.
-        Role::Timing if !has_number && rows.iter().all(|row| row.cell(place).contains(':')) => {
-            Role::Ignored
-        }
-        other => other,
+    for timing in &typed {
+        add(&mut timings, timing, &columns, mark, hints)?;
     }
+    timings.notes = notes(&top, &columns);
+    Ok(timings)
 }
 
-/// Labels such as `warm` and `cold` come in every row and more than once; remarks do not.
-fn repeats(place: usize, rows: &[Row]) -> bool {
-    let labels: HashSet<&str> = rows.iter().map(|row| row.cell(place)).collect();
-    labels.len() > 1 && labels.len() * 2 <= rows.len() && !labels.contains("")
-}
-
-fn read_row(row: &Row, columns: &[Column], readings: &mut Vec<Reading>) -> Result<()> {
-    let with_role = |role| {
-        columns
-            .iter()
-            .enumerate()
-            .filter(move |(_, column)| column.role == role)
+/// Gives each timing of `10, 11, 12` a row of its own, if that line is all there is.
+fn turn_line_into_list(rows: &mut Vec<Row>, top: &Top) -> bool {
+    let [only] = rows.as_slice() else {
+        return false;
     };
-    let cells = |role| with_role(role).map(|(place, _)| row.cell(place));
-    if let Some(status) = cells(Role::ExitStatus).find(|status| *status != "0") {
-        return Err(failed(format!(
-            "line {}: the run failed with exit status `{status}`",
-            row.line
-        )));
+    if top.headings.len() == only.cells.len() || !cell::is_number(only.cell(0)) {
+        return false;
     }
-    let unit = cells(Role::Unit).next().map(|word| {
-        Unit::named(word).ok_or_else(|| {
-            fault(
-                format!("line {}: `{word}` is no unit of time", row.line),
-                "use ns, us, ms or s",
-            )
-        })
-    });
-    let unit = unit.transpose()?;
-    for (place, column) in with_role(Role::Timing) {
-        let mut parts: Vec<&str> = cells(Role::Name)
-            .chain([column.name.as_str()])
-            .filter(|part| !part.is_empty())
-            .collect();
-        // The side goes last, where pairing looks for it.
-        parts.sort_by_key(|part| Side::named(part).is_some());
-        readings.push(reading(row, place, column, parts.join("/"), unit)?);
+    *rows = only.cells.iter().map(|cell| Row { line: only.line, cells: vec![cell.clone()] }).collect();
+    true
+}
+
+fn with_role(columns: &[Column], role: Role) -> impl Iterator<Item = &Column> {
+    columns.iter().filter(move |column| column.role == role)
+}
+
+fn check_succeeded(row: &Row, columns: &[Column]) -> Result<()> {
+    for column in columns {
+        let cell = row.cell(column.index);
+        if column.role == Role::ExitStatus && cell != "0" {
+            return Err(failed(format!("line {}: the run failed with exit status `{cell}`", row.line)));
+        }
+        // A benchmark may be called `timeout`, but only where a heading says that it is a name.
+        let is_label = column.role == Role::Name && (column.index == 0 || headings::role(&column.heading) == Role::Name);
+        let says_no = ["success", "ok", "passed"].contains(&column.heading.to_lowercase().as_str())
+            && ["false", "no", "0"].contains(&cell.to_lowercase().as_str());
+        if says_no || (column.role != Role::Timing && !is_label && cell::is_failure(cell)) {
+            return Err(failed(format!("line {}: the run failed, as column `{}` says `{cell}`", row.line, column.label())));
+        }
     }
     Ok(())
 }
 
-fn reading(
-    row: &Row,
-    place: usize,
-    column: &Column,
-    name: String,
-    row_unit: Option<Unit>,
-) -> Result<Reading> {
-    let (line, typed) = (row.line, row.cell(place));
+fn read_row<'a>(row: &'a Row, columns: &'a [Column], typed: &mut Vec<TypedTiming<'a>>) -> Result<()> {
+    let mut row_unit = None;
+    if let Some(column) = with_role(columns, Role::Unit).next() {
+        let word = row.cell(column.index);
+        let unit = Unit::named(word).ok_or_else(|| headings::unknown_unit(word));
+        row_unit = Some(unit.with_context(|| format!("line {}", row.line))?);
+    }
+    for column in with_role(columns, Role::Timing) {
+        let mut parts: Vec<&str> = with_role(columns, Role::Name).map(|label| row.cell(label.index)).collect();
+        parts.push(&column.name);
+        parts.retain(|part| !part.is_empty());
+        // The side goes last, where pairing looks for it.
+        parts.sort_by_key(|part| Side::named(part).is_some());
+        let numeral = numeral_at(row, column)?;
+        typed.push(TypedTiming { row, column, name: parts.join("/"), unit: numeral.unit.or(row_unit).or(column.unit), numeral });
+    }
+    Ok(())
+}
+
+fn numeral_at(row: &Row, column: &Column) -> Result<Numeral> {
+    let (line, typed) = (row.line, row.cell(column.index));
     if cell::is_missing(typed) {
         return Err(invalid(format!("line {line}: the timing is missing")));
     }
-    let numeral = Numeral::read(typed).ok_or_else(|| {
+    Numeral::read(typed).ok_or_else(|| {
         let start: String = typed.chars().take(40).collect();
-        fault(
-            format!("line {line}: `{start}` is not a timing"),
-            "correct the line, or start it with `#` if it is a remark",
-        )
-    })?;
-    Ok(Reading {
-        line,
-        name,
-        unit: numeral.unit.or(row_unit).or(column.unit),
-        numeral,
+        fault(format!("line {line}: `{start}` is not a timing"), "correct the line, or start it with `#` if it is a remark")
     })
 }
 
-fn convert(readings: &[Reading], hints: Hints, semicolons: bool) -> Result<Timings> {
-    let numerals: Vec<_> = readings
-        .iter()
-        .map(|reading| (reading.line, &reading.numeral))
-        .collect();
-    let mark = hints
-        .decimal
-        .map_or_else(|| cell::decimal_mark(&numerals, semicolons), Ok)?;
-    let mut timings = Timings::new(Format::Table);
-    for Reading {
-        line,
-        name,
-        numeral,
-        unit,
-    } in readings
-    {
-        let value = numeral.value(mark).ok_or_else(|| {
-            fault(
-                format!(
-                    "line {line}: the decimal mark is ambiguous, as it differs from the file's"
-                ),
-                "use one decimal mark throughout",
-            )
-        })?;
-        let unit = timings.choose_unit(*unit, hints);
-        timings.add_sample(
-            name,
-            sample(value, unit, || format!("line {line}: the timing"))?,
-        );
+fn add(timings: &mut Timings, timing: &TypedTiming, columns: &[Column], mark: DecimalMark, hints: Hints) -> Result<()> {
+    let (row, line) = (timing.row, timing.row.line);
+    let Some(mut value) = timing.numeral.value(mark) else {
+        return Err(fault(
+            format!("line {line}: the decimal mark is ambiguous, as it differs from the file's"),
+            "use one decimal mark throughout",
+        ));
+    };
+    let mut unexplained: Vec<&Column> = with_role(columns, Role::Unknown).collect();
+    let counts: Vec<&Column> = with_role(columns, Role::Count).collect();
+    match counts.as_slice() {
+        [count] if headings::is_total(&timing.column.heading) => {
+            let size = Numeral::read(row.cell(count.index)).and_then(|numeral| numeral.value(mark));
+            value /= size.ok_or_else(|| invalid(format!("line {line}: `{}` is not a number", count.label())))?;
+        }
+        _ if is_per_operation(timing.column, columns) => {}
+        _ => unexplained.extend(counts),
     }
-    Ok(timings)
+    let unit = timings.choose_unit(timing.unit, hints);
+    let series = timings.named(&timing.name);
+    series.samples.push(sample(value, unit, || format!("line {line}: the timing"))?);
+    for column in unexplained {
+        series.unexplained.entry(column.label()).or_default().push(row.cell(column.index).to_owned());
+    }
+    Ok(())
+}
+
+fn is_per_operation(column: &Column, columns: &[Column]) -> bool {
+    let is_google_benchmark = ["real_time", "cpu_time", "time_unit"].iter().all(|heading| columns.iter().any(|column| column.heading == *heading));
+    is_google_benchmark || headings::is_per_operation(&column.heading)
+}
+
+fn notes(top: &Top, columns: &[Column]) -> Vec<String> {
+    let mut notes = Vec::new();
+    for title in top.titles.iter().filter(|title| title.has_number()) {
+        notes.push(format!("line {} is taken for a title", title.line));
+    }
+    for column in columns {
+        let is_read = matches!(column.role, Role::Timing | Role::Name | Role::Unit | Role::ExitStatus);
+        if !is_read && !column.heading.is_empty() {
+            notes.push(format!("the column `{}` is not read as timings", column.heading));
+        }
+    }
+    notes
 }
