@@ -6,10 +6,9 @@ use super::guard::{Denial, Guard};
 use super::payload::{Event, Payload};
 use super::reply::{Decision, Reply};
 use super::workplace::Workplace;
-use super::{feedback, stop};
+use super::{feedback, start, stop};
 use crate::error::Problem;
 use crate::integration::hosts::Host;
-use crate::relay;
 
 /// A fault is an answer too, since a hook that merely fails lets the action through.
 pub fn answer(host: Host, input: Result<Vec<u8>>) -> Reply {
@@ -57,10 +56,7 @@ fn decide(payload: &Payload) -> Result<Decision> {
             Some(repo) => stop::on_stop(&repo, &payload.session, stop),
             None => Ok(Decision::Nothing),
         },
-        Event::Start => match Workplace::repo_at(&place.folder)? {
-            Some(repo) => Ok(Decision::Brief(relay::open_here(&repo)?.to_context())),
-            None => Ok(Decision::Nothing),
-        },
+        Event::Start => start::briefing(&place.folder).map(Decision::Brief),
         Event::Other => Ok(Decision::Nothing),
     }
 }

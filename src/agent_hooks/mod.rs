@@ -6,6 +6,7 @@ mod fields;
 mod guard;
 mod payload;
 mod reply;
+mod start;
 mod stop;
 mod workplace;
 mod writes;

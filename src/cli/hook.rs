@@ -24,23 +24,56 @@ Examples:
   crucible-gate hook pre-push \"$@\"    In a script, with git's arguments and stdin
   crucible-gate hook pre-receive";
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Hook {
+    PreCommit,
+    PrePush,
+    PreReceive,
+    /// Gives a new work tree the hooks that husky leaves out
+    PostCheckout,
+}
+
 /// Judge what git is about to commit, push or receive
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[arg(value_enum)]
-    event: Event,
+    event: Hook,
     /// What git passed to the hook
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
     arguments: Vec<OsString>,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    if args.event == Event::Commit {
-        return judge_commit(&Repo::discover_for_commit()?);
+    match args.event {
+        Hook::PreCommit => judge_commit(&Repo::discover_for_commit()?),
+        Hook::PrePush => judge_push(Event::Push, &args.arguments),
+        Hook::PreReceive => judge_push(Event::Receive, &args.arguments),
+        Hook::PostCheckout => {
+            install::gate_new_work_tree(&Repo::discover()?).map(|()| Exit::Passed)
+        }
     }
+}
+
+fn judge_push(event: Event, arguments: &[OsString]) -> Result<Exit> {
     let repo = Repo::discover()?;
-    judge(&repo, &pushed(&repo, &args)?, Format::Human)
+    let mut input = None;
+    if !std::io::stdin().is_terminal() {
+        input = Some(read_input(Path::new("-"), MAX_INPUT_BYTES)?);
+    }
+    let exit = judge(
+        &repo,
+        &pushed(&repo, event, arguments, input.as_deref())?,
+        Format::Human,
+    )?;
+    if exit == Exit::Passed
+        && event == Event::Push
+        && !arguments.is_empty()
+        && let Some(input) = input.filter(|input| !input.trim_ascii().is_empty())
+    {
+        install::upload_lfs_objects(&repo, arguments, &input)?;
+    }
+    Ok(exit)
 }
 
 /// A range from the framework is judged beside what is staged, never in its place.
@@ -80,20 +113,19 @@ fn judge_late_fixes(repo: &Repo) -> Result<Exit> {
 }
 
 /// Git's own list of refs outranks the framework's variables.
-fn pushed(repo: &Repo, args: &Args) -> Result<Request> {
-    let input = if std::io::stdin().is_terminal() {
-        None
-    } else {
-        Some(read_input(Path::new("-"), MAX_INPUT_BYTES)?)
-    };
-    let updates = parse_updates(args.event, input.as_deref().unwrap_or_default())?;
-    let remote = args
-        .arguments
+fn pushed(
+    repo: &Repo,
+    event: Event,
+    arguments: &[OsString],
+    input: Option<&[u8]>,
+) -> Result<Request> {
+    let updates = parse_updates(event, input.unwrap_or_default())?;
+    let remote = arguments
         .first()
         .map(|name| name.to_string_lossy().into_owned());
     // Git lists no ref only for a push with nothing to send, and then it still names the remote.
     if !updates.is_empty() || remote.is_some() && input.is_some() {
-        let on_server = args.event == Event::Receive;
+        let on_server = event == Event::Receive;
         return Ok(Request::Push(Push {
             remote,
             default_branch: None,
@@ -102,14 +134,14 @@ fn pushed(repo: &Repo, args: &Args) -> Result<Request> {
             updates,
         }));
     }
-    if args.event == Event::Push && is_under_framework() {
+    if event == Event::Push && is_under_framework() {
         if !install::sees_every_pushed_ref(repo)? {
             output::tell(FIRST_REF_ONLY)?;
         }
         return repo.framework_push();
     }
     Err(fault(
-        format!("the {} hook got no list of refs", args.event.name()),
+        format!("the {} hook got no list of refs", event.name()),
         "pass git's arguments and stdin on to it",
     ))
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::output::{Exit, Output, print_verbatim, tell};
-use crate::files::{read_input, write_atomic};
+use crate::files::read_input;
 use crate::git::Repo;
 use crate::relay::{self, Answer, Assignment, Listing, Status};
 use crate::text::{decode, printable};
@@ -225,7 +225,7 @@ fn export(repo: &Repo, output: Output, name: &str, file: Option<&Path>) -> Resul
     let Some(file) = file.filter(|file| *file != Path::new("-")) else {
         return print_verbatim(&content).and_then(|()| tell(&status.staleness()));
     };
-    write_atomic(file, content.as_bytes())?;
+    relay::save_export(file, name, &content)?;
     // A file written into the work tree is itself a change to it.
     let status = relay::read(repo, name)?;
     output.emit(&status, || {

@@ -10,6 +10,8 @@ use crate::files::read_if_present;
 pub const SHIM_MARK: &str = "# Written by 'crucible-gate init'.";
 /// Ends the name of a hook that was there before the gate's.
 pub const KEPT: &str = ".before-crucible";
+/// Where pre-commit and prek move a hook, and go on running it with git's own input.
+pub const LEGACY: &str = ".legacy";
 /// Large enough for a hook that is a compiled program.
 const MAX_HOOK_BYTES: u64 = 256 << 20;
 
@@ -47,4 +49,9 @@ pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
+}
+
+/// True for a broken link too.
+pub fn is_present(path: &Path) -> bool {
+    path.is_symlink() || path.exists()
 }

@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::edit::Edit;
-use super::hook_file::{make_executable, with_suffix};
+use super::hook_file::{LEGACY, make_executable, with_suffix};
 use super::site::{Author, Folder, PROGRAM_SETTING, Site};
 use super::starter::{Starter, has_policy};
 use super::step::{Action, Step, Steps};
-use super::{doctor, shim};
+use super::{doctor, lfs, shim, work_trees};
 use crate::error::fault;
 use crate::git::hooks::Event;
 use crate::git::{POLICY_FILE, Repo};
@@ -51,10 +51,15 @@ pub fn init(repo: &Repo, setup: &Setup) -> Result<Steps> {
         repo.set_config(PROGRAM_SETTING, Some(&shim::this_program()?))?;
     }
     if site.folder != Folder::Shared {
-        site.events()
-            .iter()
-            .try_for_each(|event| make_live(&site, *event, &mut done))?;
+        for event in site.events() {
+            make_live(&site, *event, &mut done)?;
+        }
     }
+    work_trees::fill_husky_folder(&site, &mut done)?;
+    for other in work_trees::others(&site)? {
+        work_trees::fill_husky_folder(&Site::survey(&other)?, &mut Steps::default())?;
+    }
+    lfs::install_missing_hooks(&site)?;
     done.notes.extend(doctor::remarks_on_hooks(&site));
     done.notes.dedup();
     Ok(done)
@@ -115,17 +120,14 @@ fn manager_edits(site: &Site) -> Result<Vec<Edit>> {
         if let (IntegrationKind::Lefthook, Some(text)) = (integration.kind, &edit.new) {
             let data = Syntax::of(&edit.path).read(text)?;
             for event in Event::LOCAL {
-                let path = lefthook::script_path(&data, event)
-                    .filter(|path| edits.iter().all(|edit| edit.path != *path));
-                edits.extend(
-                    path.map(|path| {
-                        plan(
-                            site,
-                            &Integration::new(path, IntegrationKind::Script(event)),
-                        )
-                    })
-                    .transpose()?,
-                );
+                if let Some(path) = lefthook::script_path(&data, event)
+                    && edits.iter().all(|edit| edit.path != path)
+                {
+                    edits.push(plan(
+                        site,
+                        &Integration::new(path, IntegrationKind::Script(event)),
+                    )?);
+                }
             }
         }
         edits.push(edit);
@@ -136,7 +138,10 @@ fn manager_edits(site: &Site) -> Result<Vec<Edit>> {
 fn plan(site: &Site, integration: &Integration) -> Result<Edit> {
     let edit = site.plan(&integration.path, |old| integration.add(old).map(Some))?;
     Ok(Edit {
-        is_script: matches!(integration.kind, IntegrationKind::Script(_)),
+        is_script: matches!(
+            integration.kind,
+            IntegrationKind::Script(_) | IntegrationKind::HuskyPostCheckout
+        ),
         ..edit
     })
 }
@@ -144,7 +149,7 @@ fn plan(site: &Site, integration: &Integration) -> Result<Edit> {
 /// A manager's file does nothing until the manager has installed its hook; until then, the shim stands in.
 fn make_live(site: &Site, event: Event, done: &mut Steps) -> Result<()> {
     let hook = site.hook(event);
-    let legacy = with_suffix(&hook, shim::LEGACY);
+    let legacy = with_suffix(&hook, LEGACY);
     let integrations = site.integrations()?;
     let edits = |kind| integrations.iter().any(|file| file.kind == kind);
     match site.author(&hook)? {
@@ -161,10 +166,7 @@ fn make_live(site: &Site, event: Event, done: &mut Steps) -> Result<()> {
         Author::Husky => make_executable(&hook),
         _ => match site.folder {
             Folder::Committed(_) if site.script_for(event)?.is_some() => Ok(()),
-            Folder::Husky(_) => {
-                crate::files::write_atomic(&site.hooks.join(".gitignore"), b"*")?;
-                shim::install(site, event, &hook, done)
-            }
+            Folder::Husky(_) => Ok(()),
             _ => shim::install(site, event, &hook, done),
         },
     }

@@ -3,9 +3,9 @@
 
 use std::fs;
 #[cfg(unix)]
-use std::os::unix::fs::symlink;
+pub use std::os::unix::fs::symlink;
 #[cfg(windows)]
-use std::os::windows::fs::symlink_file as symlink;
+pub use std::os::windows::fs::symlink_file as symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -15,7 +15,10 @@ use super::site::{Folder, Site};
 use crate::files::remove_if_present;
 
 pub fn folder(site: &Site) -> Option<PathBuf> {
-    (cfg!(unix) && site.folder == Folder::Private).then(|| with_suffix(&site.hooks, KEPT))
+    if cfg!(unix) && site.folder == Folder::Private {
+        return Some(with_suffix(&site.hooks, KEPT));
+    }
+    None
 }
 
 /// Makes that folder match the hooks folder, or removes it when no hook is kept.

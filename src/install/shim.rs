@@ -5,8 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::hook_file::{KEPT, SHIM_MARK, is_executable, make_executable, read_hook, with_suffix};
+use super::hook_file::{
+    KEPT, LEGACY, SHIM_MARK, is_executable, is_present, make_executable, read_hook, with_suffix,
+};
 use super::links;
+use super::shim_text::{added_lines, program_in, with_settings};
 use super::site::{Author, Folder, Site};
 use super::step::{Action, Steps};
 use crate::error::Advise;
@@ -15,12 +18,8 @@ use crate::git::hooks::Event;
 use crate::integration::{Firing, script};
 use crate::text::shell_quote;
 
-/// Where pre-commit and prek move a hook, and go on running it with git's own input.
-pub const LEGACY: &str = ".legacy";
 /// Where lefthook moves a hook, and never runs it.
 const DISPLACED: &str = ".old";
-/// The one line that differs from clone to clone starts with this.
-const SETTINGS: &str = "gate=";
 
 /// The path by which hooks start this program: its name on PATH if that is it, which outlives upgrades.
 pub fn this_program() -> Result<String> {
@@ -30,37 +29,34 @@ pub fn this_program() -> Result<String> {
     Ok(named.unwrap_or(own).to_string_lossy().into_owned())
 }
 
-/// The program that a shim tries first.
-pub fn program_in(text: &str) -> Option<String> {
-    let settings = text.lines().find_map(|line| line.strip_prefix(SETTINGS))?;
-    shlex::split(settings)?.into_iter().next()
+pub fn firing(text: &str, event: Event) -> Firing {
+    if text.contains(SHIM_MARK)
+        && let Some(program) = program_in(text)
+        && !may_be_the_gate(&program)
+    {
+        return Firing::Dead(format!("it starts `{program}` in place of the gate"));
+    }
+    match added_lines(text, event) {
+        Some(_) => Firing::Last,
+        None => script::firing(text, event),
+    }
 }
 
-pub fn firing(text: &str, event: Event) -> Firing {
-    let is_gate = |path: &String| {
-        let name = Path::new(path)
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy();
-        path.is_empty()
-            || name.starts_with("crucible-gate")
-            || this_program().is_ok_and(|own| own == *path)
-    };
-    if let Some(other) = program_in(text).filter(|path| text.contains(SHIM_MARK) && !is_gate(path))
-    {
-        return Firing::Dead(format!("it starts `{other}` in place of the gate"));
-    }
-    if is_untouched(text, event) {
-        Firing::Last
-    } else {
-        script::firing(text, event)
-    }
+fn may_be_the_gate(program: &str) -> bool {
+    let name = Path::new(program)
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy();
+    program.is_empty()
+        || name.starts_with("crucible-gate")
+        || this_program().is_ok_and(|own| own == program)
 }
 
 /// Puts the shim at `slot`. What is there becomes the earlier hook.
 pub fn install(site: &Site, event: Event, slot: &Path, done: &mut Steps) -> Result<()> {
     let (author, old) = (site.author(slot)?, read_hook(slot)?.unwrap_or_default());
-    let is_edited = author == Author::Gate && !is_untouched(&old, event);
+    let added = added_lines(&old, event);
+    let is_edited = author == Author::Gate && added.is_none();
     let calls_gate = firing(&old, event) == Firing::Last;
     if calls_gate && (is_edited || author == Author::Other) {
         done.steps.push(site.step(Action::Unchanged, slot));
@@ -68,7 +64,7 @@ pub fn install(site: &Site, event: Event, slot: &Path, done: &mut Steps) -> Resu
     }
     let kept = with_suffix(&site.hook(event), KEPT);
     let displaces = !matches!(author, Author::Nobody | Author::Gate);
-    let new = text(site, event, displaces || kept.exists())?;
+    let new = text(site, event, displaces || kept.exists())? + added.unwrap_or_default();
     if new == old && is_executable(slot) {
         done.steps.push(site.step(Action::Unchanged, slot));
         return links::update(site);
@@ -119,10 +115,22 @@ pub fn remove(site: &Site, event: Event, slot: &Path, done: &mut Steps) -> Resul
     if site.author(slot)? != Author::Gate {
         return Ok(());
     }
-    if read_hook(slot)?.is_some_and(|text| !is_untouched(&text, event)) {
-        set_aside(site, slot, done)?;
+    let text = read_hook(slot)?.unwrap_or_default();
+    let has_earlier = is_present(&with_suffix(&site.hook(event), KEPT));
+    match added_lines(&text, event) {
+        Some(added) if added.trim().is_empty() => {}
+        Some(added) if !has_earlier => {
+            write_atomic_via(
+                &site.repo.state_dir("install"),
+                slot,
+                format!("#!/bin/sh\n{added}").as_bytes(),
+            )?;
+            done.steps.push(site.step(Action::Updated, slot));
+            return Ok(());
+        }
+        _ => set_aside(site, slot, done)?,
     }
-    if is_present(&with_suffix(&site.hook(event), KEPT)) {
+    if has_earlier {
         return restore(site, event, slot, done);
     }
     remove_if_present(slot)?;
@@ -136,14 +144,6 @@ fn restore(site: &Site, event: Event, slot: &Path, done: &mut Steps) -> Result<(
     Ok(())
 }
 
-fn template(event: Event) -> &'static str {
-    match event {
-        Event::Commit => include_str!("../../hooks/pre-commit"),
-        Event::Push => include_str!("../../hooks/pre-push"),
-        Event::Receive => include_str!("../../hooks/pre-receive"),
-    }
-}
-
 fn text(site: &Site, event: Event, has_earlier: bool) -> Result<String> {
     // A committed script must hold no path of this machine.
     let program = if matches!(site.folder, Folder::Committed(_)) {
@@ -151,35 +151,17 @@ fn text(site: &Site, event: Event, has_earlier: bool) -> Result<String> {
     } else {
         this_program()?
     };
-    let earlier = match links::folder(site)
-        .filter(|_| has_earlier)
-        .as_deref()
-        .and_then(Path::file_name)
-    {
-        Some(folder) => format!(
-            "\"${{0%/*}}\"/../{}/{}",
-            shell_quote(&folder.to_string_lossy()),
-            event.name()
-        ),
-        None => format!("\"${{0%/*}}/{}{KEPT}\"", event.name()),
-    };
-    let settings = format!("{SETTINGS}{} earlier={earlier}", shell_quote(&program));
-    let lines = template(event).lines().map(|line| {
-        if line.starts_with(SETTINGS) {
-            &settings
-        } else {
-            line
+    let earlier = match links::folder(site).as_deref().and_then(Path::file_name) {
+        Some(folder) if has_earlier => {
+            format!(
+                "\"${{0%/*}}\"/../{}/{}",
+                shell_quote(&folder.to_string_lossy()),
+                event.name()
+            )
         }
-    });
-    Ok(lines.flat_map(|line| [line, "\n"]).collect())
-}
-
-fn is_untouched(text: &str, event: Event) -> bool {
-    let is_settings = |line: &str| {
-        line.starts_with(SETTINGS) && shlex::split(line).is_some_and(|words| words.len() == 2)
+        _ => format!("\"${{0%/*}}/{}{KEPT}\"", event.name()),
     };
-    let fixed = |text| str::split(text, '\n').filter(|line| !is_settings(line));
-    fixed(text).eq(fixed(&template(event).replace('\r', "")))
+    Ok(with_settings(event, &shell_quote(&program), &earlier))
 }
 
 /// Gives a file that is in the way a name that nothing runs.
@@ -197,10 +179,6 @@ fn set_aside(site: &Site, path: &Path, done: &mut Steps) -> Result<()> {
         site.shown(&free)
     ));
     rename(path, &free)
-}
-
-fn is_present(path: &Path) -> bool {
-    path.is_symlink() || path.exists()
 }
 
 fn rename(from: &Path, to: &Path) -> Result<()> {

@@ -1,18 +1,23 @@
 //! How this repository runs its hooks: where they are, and which manager has a say.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::Value;
+use tracing::debug;
 
-use super::hook_file::{SHIM_MARK, read_hook};
+use super::hook_file::{KEPT, LEGACY, SHIM_MARK, is_executable, read_hook, with_suffix};
+use super::npm::NpmManagers;
 use super::step::{Action, Step};
 use crate::error::{Advise, fault};
 use crate::files::{Lock, read_if_present};
 use crate::git::hooks::Event;
 use crate::git::{Repo, RepoPath};
 use crate::integration::document::Syntax;
-use crate::integration::{Integration, IntegrationKind, framework, lefthook, script};
+use crate::integration::{
+    Integration, IntegrationKind, framework, husky, lefthook, script, simple_git_hooks,
+};
 use crate::text::shell_quote;
 
 const MAX_CONFIG_BYTES: u64 = 4 << 20;
@@ -21,7 +26,7 @@ const MAX_CONFIG_BYTES: u64 = 4 << 20;
 pub const PROGRAM_SETTING: &str = "crucible.program";
 
 /// Where the hooks folder lies.
-#[derive(PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub enum Folder {
     /// In the git directory.
     Private,
@@ -50,6 +55,7 @@ pub struct Site<'a> {
     pub root: Option<PathBuf>,
     pub hooks: PathBuf,
     pub folder: Folder,
+    npm: OnceCell<NpmManagers>,
 }
 
 impl<'a> Site<'a> {
@@ -71,12 +77,62 @@ impl<'a> Site<'a> {
             },
             None => Folder::Shared,
         };
+        debug!(hooks = %hooks.display(), ?folder, "found git's hooks folder");
         Ok(Self {
             repo,
             root,
             hooks,
             folder,
+            npm: OnceCell::new(),
         })
+    }
+
+    /// The same repository as if `core.hooksPath` were not set.
+    pub fn in_git_directory(&self) -> Self {
+        Self {
+            repo: self.repo,
+            root: self.root.clone(),
+            hooks: self.repo.common_dir().join("hooks"),
+            folder: Folder::Private,
+            npm: OnceCell::new(),
+        }
+    }
+
+    pub fn npm(&self) -> Result<&NpmManagers> {
+        if let Some(known) = self.npm.get() {
+            return Ok(known);
+        }
+        let found = match &self.root {
+            Some(root) => NpmManagers::find(self.repo, root)?,
+            None => NpmManagers::default(),
+        };
+        Ok(self.npm.get_or_init(|| found))
+    }
+
+    /// The folder of husky's scripts, now or once husky is installed.
+    fn husky_scripts(&self) -> Result<Option<&str>> {
+        Ok(match &self.folder {
+            Folder::Husky(scripts) => Some(scripts),
+            Folder::Committed(_) => None,
+            Folder::Private | Folder::Shared => self.npm()?.husky.as_deref(),
+        })
+    }
+
+    /// The text of each script that runs at `event`, but for a hook manager's own.
+    pub fn scripts_at(&self, event: Event) -> Result<Vec<String>> {
+        let hook = self.hook(event);
+        let mut texts = Vec::new();
+        for path in [with_suffix(&hook, KEPT), with_suffix(&hook, LEGACY), hook] {
+            if is_executable(&path)
+                && !matches!(self.author(&path)?, Author::Framework | Author::Lefthook)
+            {
+                texts.extend(read_hook(&path)?);
+            }
+        }
+        if let Folder::Husky(scripts) = &self.folder {
+            texts.extend(self.read(&format!("{scripts}/{}", event.name()))?);
+        }
+        Ok(texts)
     }
 
     pub fn lock(&self) -> Result<Lock> {
@@ -200,6 +256,15 @@ impl<'a> Site<'a> {
                     .map(|path| Integration::new(path, IntegrationKind::Script(event))),
             );
         }
+        if let Some(scripts) = self.husky_scripts()? {
+            let path = format!("{scripts}/{}", husky::POST_CHECKOUT);
+            found.push(Integration::new(path, IntegrationKind::HuskyPostCheckout));
+        }
+        if let Some(path) = &self.npm()?.simple_git_hooks
+            && simple_git_hooks::can_edit(path)
+        {
+            found.push(Integration::new(path, IntegrationKind::SimpleGitHooks));
+        }
         // A generated configuration is often a link into a store that is not ours to edit.
         found.retain(|file| {
             !self
@@ -212,20 +277,17 @@ impl<'a> Site<'a> {
 
     /// The committed shell script that runs at `event`, or will once husky is installed.
     pub fn script_for(&self, event: Event) -> Result<Option<String>> {
-        let hook = self.hook(event);
-        let folder = match (&self.folder, &self.root) {
-            (Folder::Husky(scripts), _) => scripts,
-            (Folder::Committed(path), _) => {
-                let is_shell = !hook.is_symlink()
-                    && read_hook(&hook)?.is_none_or(|text| script::is_shell(&text));
-                if !is_shell || !matches!(self.author(&hook)?, Author::Nobody | Author::Other) {
-                    return Ok(None);
-                }
-                path
-            }
-            (_, Some(root)) if root.join(".husky").is_dir() => ".husky",
-            _ => return Ok(None),
+        let Folder::Committed(folder) = &self.folder else {
+            return Ok(self
+                .husky_scripts()?
+                .map(|scripts| format!("{scripts}/{}", event.name())));
         };
+        let hook = self.hook(event);
+        let is_shell =
+            !hook.is_symlink() && read_hook(&hook)?.is_none_or(|text| script::is_shell(&text));
+        if !is_shell || !matches!(self.author(&hook)?, Author::Nobody | Author::Other) {
+            return Ok(None);
+        }
         Ok(Some(
             format!("{folder}/{}", event.name())
                 .trim_start_matches('/')

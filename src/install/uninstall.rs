@@ -6,7 +6,7 @@ use super::edit::Edit;
 use super::site::{Folder, PROGRAM_SETTING, Site};
 use super::starter::has_policy;
 use super::step::Steps;
-use super::{doctor, shim};
+use super::{doctor, lfs, shim, work_trees};
 use crate::git::{POLICY_FILE, Repo};
 use crate::integration::hosts::{self, Host, Status};
 use crate::integration::pipeline::Service;
@@ -28,11 +28,14 @@ pub fn uninstall(repo: &Repo, removal: &Removal) -> Result<Steps> {
     } else {
         Vec::new()
     };
-    let services = Service::ALL.into_iter().filter(|_| removal.ci);
-    integrations.extend(
-        services
-            .map(|service| Integration::new(service.path(), IntegrationKind::Pipeline(service))),
-    );
+    if removal.ci {
+        for service in Service::ALL {
+            integrations.push(Integration::new(
+                service.path(),
+                IntegrationKind::Pipeline(service),
+            ));
+        }
+    }
     let plan =
         |it: &Integration| site.plan(&it.path, |old| old.map_or(Ok(None), |text| it.remove(text)));
     let mut edits = integrations.iter().map(plan).collect::<Result<Vec<_>>>()?;
@@ -57,7 +60,12 @@ fn host_edits(site: &Site, named: &[Host]) -> Result<Vec<Edit>> {
     for host in Host::ALL {
         if named.contains(&host) || hosts::status(root, host)? != Status::Absent {
             let goes = named.is_empty() || named.contains(&host);
-            if goes { &mut going } else { &mut staying }.extend(hosts::uninstall(root, host)?);
+            let files = hosts::uninstall(root, host)?;
+            if goes {
+                going.extend(files);
+            } else {
+                staying.extend(files);
+            }
         }
     }
     going.retain(|file| staying.iter().all(|kept| kept.path != file.path));
@@ -68,21 +76,24 @@ fn host_edits(site: &Site, named: &[Host]) -> Result<Vec<Edit>> {
 
 /// The git directory's own folder is cleared too, since `core.hooksPath` may have been set after `init`.
 fn remove_shims(site: &Site, done: &mut Steps) -> Result<()> {
-    let hooks = site.repo.common_dir().join("hooks");
-    let own = Site {
-        repo: site.repo,
-        root: site.root.clone(),
-        hooks,
-        folder: Folder::Private,
-    };
-    let live = Some(site).filter(|site| site.folder != Folder::Shared && site.hooks != own.hooks);
-    for site in live
-        .into_iter()
-        .chain((!own.hooks.is_symlink()).then_some(&own))
-    {
-        site.events()
-            .iter()
-            .try_for_each(|event| shim::remove_all(site, *event, done))?;
+    // Or the next push would leave the objects of Git LFS behind.
+    lfs::install_missing_hooks(site)?;
+    let own = site.in_git_directory();
+    if site.folder != Folder::Shared && site.hooks != own.hooks {
+        remove_shims_of(site, done)?;
+    }
+    if !own.hooks.is_symlink() {
+        remove_shims_of(&own, done)?;
+    }
+    for other in work_trees::others(site)? {
+        remove_shims_of(&Site::survey(&other)?, &mut Steps::default())?;
+    }
+    Ok(())
+}
+
+fn remove_shims_of(site: &Site, done: &mut Steps) -> Result<()> {
+    for event in site.events() {
+        shim::remove_all(site, *event, done)?;
     }
     Ok(())
 }

@@ -4,12 +4,14 @@ use anyhow::Result;
 
 use super::document::Syntax;
 use super::pipeline::Service;
-use super::{framework, lefthook, script};
+use super::{framework, husky, lefthook, script, simple_git_hooks};
 use crate::git::hooks::Event;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum IntegrationKind {
     Script(Event),
+    HuskyPostCheckout,
+    SimpleGitHooks,
     Framework,
     Lefthook,
     Pipeline(Service),
@@ -34,6 +36,8 @@ impl Integration {
         let text = old.unwrap_or_default();
         match self.kind {
             IntegrationKind::Script(event) => script::add(old, event),
+            IntegrationKind::HuskyPostCheckout => script::add_to_post_checkout(old),
+            IntegrationKind::SimpleGitHooks => simple_git_hooks::add(&self.path, text),
             IntegrationKind::Framework => framework::add(&self.path, text),
             IntegrationKind::Lefthook => lefthook::add(Syntax::of(&self.path), text),
             IntegrationKind::Pipeline(service) => service.add(old),
@@ -46,7 +50,8 @@ impl Integration {
             return Ok(Some(old.to_owned()));
         }
         match self.kind {
-            IntegrationKind::Script(_) => script::remove(old),
+            IntegrationKind::Script(_) | IntegrationKind::HuskyPostCheckout => script::remove(old),
+            IntegrationKind::SimpleGitHooks => simple_git_hooks::remove(&self.path, old).map(Some),
             IntegrationKind::Framework => framework::remove(&self.path, old).map(Some),
             IntegrationKind::Lefthook => lefthook::remove(Syntax::of(&self.path), old).map(Some),
             IntegrationKind::Pipeline(service) => service.remove(old),
@@ -72,28 +77,31 @@ pub fn is_as_init_writes(path: &str, old: Option<&[u8]>, new: &[u8]) -> bool {
     kinds_at(path, old.is_some()).into_iter().any(makes_new)
 }
 
+/// The kinds of file that `init` may write at this path. It makes no manager's configuration.
 fn kinds_at(path: &str, existed: bool) -> Vec<IntegrationKind> {
-    let is_script = |event: &Event| {
-        let in_folder = |tail: String| path.ends_with(&format!("/{tail}"));
-        in_folder(event.name().to_owned()) || in_folder(lefthook::script_in_folder(*event))
-    };
-    let mut kinds: Vec<IntegrationKind> = Event::LOCAL
-        .into_iter()
-        .filter(is_script)
-        .map(IntegrationKind::Script)
-        .collect();
-    kinds.extend(
-        Service::ALL
-            .into_iter()
-            .filter(|service| service.path() == path)
-            .map(IntegrationKind::Pipeline),
-    );
-    kinds.extend(
-        (existed && framework::CONFIGS.contains(&path)).then_some(IntegrationKind::Framework),
-    );
-    kinds.extend(
-        (existed && lefthook::configs("lefthook").any(|name| name == path))
-            .then_some(IntegrationKind::Lefthook),
-    );
+    let ends_in = |tail: &str| path.ends_with(&format!("/{tail}"));
+    let mut kinds = Vec::new();
+    for event in Event::LOCAL {
+        if ends_in(event.name()) || ends_in(&lefthook::script_in_folder(event)) {
+            kinds.push(IntegrationKind::Script(event));
+        }
+    }
+    if ends_in(husky::POST_CHECKOUT) {
+        kinds.push(IntegrationKind::HuskyPostCheckout);
+    }
+    for service in Service::ALL {
+        if service.path() == path {
+            kinds.push(IntegrationKind::Pipeline(service));
+        }
+    }
+    if existed && framework::CONFIGS.contains(&path) {
+        kinds.push(IntegrationKind::Framework);
+    }
+    if existed && lefthook::configs("lefthook").any(|name| name == path) {
+        kinds.push(IntegrationKind::Lefthook);
+    }
+    if existed && simple_git_hooks::can_edit(path) {
+        kinds.push(IntegrationKind::SimpleGitHooks);
+    }
     kinds
 }

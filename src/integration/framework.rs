@@ -32,7 +32,9 @@ pub fn add(path: &str, text: &str) -> Result<String> {
     let syntax = Syntax::of(path);
     let rest = remove(path, text)?;
     let data = syntax.read(&rest)?;
-    if firing(path, text, Event::Commit)? == Firing::Last || hooks(path, &data).any(is_ours) {
+    let is_outdated = hooks(path, &syntax.read(text)?).any(has_released_entry);
+    let is_in_place = firing(path, text, Event::Commit)? == Firing::Last && !is_outdated;
+    if is_in_place || hooks(path, &data).any(is_ours) {
         return Ok(text.to_owned());
     }
     syntax.append(
@@ -93,13 +95,45 @@ fn hook(event: Event) -> Value {
     json!({
         "id": id(event),
         "name": "crucible-gate",
-        "entry": format!("sh -c 'exec {} hook {}'", script::PROGRAM, event.name()),
+        "entry": entry(event),
         "language": "system",
         "stages": [event.name()],
         "always_run": true,
         "pass_filenames": false,
         "verbose": true,
     })
+}
+
+/// Without the program, a real commit or push is refused. `pre-commit run`, as in a CI job that has
+/// only the linters, is told so and goes on.
+fn entry(event: Event) -> String {
+    let set_only_by_git = if event == Event::Commit {
+        "GIT_INDEX_FILE"
+    } else {
+        "PRE_COMMIT_REMOTE_NAME"
+    };
+    format!(
+        r#"sh -c 'if gate=$(command -v crucible-gate || git config crucible.program); then exec "$gate" hook {}; fi; echo "crucible-gate is missing, so it judged nothing. {}" >&2; test -z "${set_only_by_git}"'"#,
+        event.name(),
+        script::HOW_TO_INSTALL,
+    )
+}
+
+/// The entry of release 0.1.0, which fails wherever the program is missing.
+fn has_released_entry(hook: &Value) -> bool {
+    hook["entry"] == format!("sh -c 'exec {} hook pre-commit'", script::PROGRAM)
+}
+
+/// A configuration with the gate's local hooks and no others. `None` if it has none.
+pub fn gate_alone(path: &str, text: &str) -> Result<Option<Value>> {
+    let data = Syntax::of(path).read(text)?;
+    let ours: Vec<&Value> = hooks(path, &data)
+        .filter(|hook| is_ours(hook) && !hook["entry"].is_null())
+        .collect();
+    if ours.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(json!({"repos": [{"repo": "local", "hooks": ours}]})))
 }
 
 fn is_ours(hook: &Value) -> bool {

@@ -33,7 +33,10 @@ pub fn script_path(data: &Value, event: Event) -> Option<String> {
         .unwrap_or(".lefthook")
         .trim_start_matches("./")
         .trim_end_matches('/');
-    (!entry(data, event).is_null()).then(|| format!("{folder}/{}", script_in_folder(event)))
+    if entry(data, event).is_null() {
+        return None;
+    }
+    Some(format!("{folder}/{}", script_in_folder(event)))
 }
 
 pub fn add(syntax: Syntax, text: &str) -> Result<String> {
@@ -130,6 +133,12 @@ pub fn weakness(data: &Value, event: Event) -> Option<(&'static str, &'static st
         }
         _ => None,
     }
+}
+
+/// A configuration with the gate's script and nothing else.
+pub fn gate_alone(data: &Value, event: Event) -> Value {
+    let folder = data["source_dir"].as_str().unwrap_or(".lefthook");
+    json!({"source_dir": folder, event.name(): {"scripts": {SCRIPT: entry(data, event)}}})
 }
 
 fn entry(data: &Value, event: Event) -> &Value {

@@ -6,9 +6,11 @@ mod file;
 mod firing;
 pub mod framework;
 pub mod hosts;
+pub mod husky;
 pub mod lefthook;
 pub mod pipeline;
 pub mod script;
+pub mod simple_git_hooks;
 
 pub use file::{Integration, IntegrationKind};
 pub use firing::Firing;

@@ -10,6 +10,9 @@ use crate::git::hooks::Event;
 pub const PROGRAM: &str =
     r#""$(command -v crucible-gate || git config crucible.program || echo crucible-gate)""#;
 
+/// For a teammate who lacks the program. It goes between double quotes in a shell.
+pub const HOW_TO_INSTALL: &str = "Install it with install.sh from a checkout or a release archive of crucible-gate, then run: crucible-gate init";
+
 const BEGIN: &str = "# crucible-gate: begin";
 const END: &str = "# crucible-gate: end";
 const SHEBANG: &str = "#!/bin/sh\n";
@@ -28,9 +31,35 @@ pub fn add(old: Option<&str>, event: Event) -> Result<String> {
     })
 }
 
+/// One command, which says how to get the program if [`PROGRAM`] will not find it.
+pub fn notice_if_missing() -> String {
+    format!(
+        r#"if ! command -v crucible-gate >/dev/null && ! git config crucible.program >/dev/null; then echo "This hook needs crucible-gate. {HOW_TO_INSTALL}" >&2; fi"#
+    )
+}
+
+/// Husky's hooks lie in an ignored folder, so a new work tree has none. These lines, in husky's
+/// `post-checkout` script, give it the gate's. They stand first, so that the script's status stays its own.
+pub fn add_to_post_checkout(old: Option<&str>) -> Result<String> {
+    keeping_style(old.unwrap_or(SHEBANG), |text| {
+        let own = without_blocks(text)?;
+        let (shebang, body) = split_shebang(&own);
+        let lines = format!(
+            r#"if [ ! -e "$(git rev-parse --git-path hooks)" ] && ! {PROGRAM} hook post-checkout; then
+    echo "This work tree has no hooks, so crucible-gate is off in it. Run there: crucible-gate init" >&2
+fi
+"#
+        );
+        Ok(format!("{shebang}{}{body}", marked(&lines)))
+    })
+}
+
 pub fn remove(old: &str) -> Result<Option<String>> {
     let own = keeping_style(old, without_blocks)?;
-    Ok((own == old || own != SHEBANG).then_some(own))
+    if own == SHEBANG && own != old {
+        return Ok(None);
+    }
+    Ok(Some(own))
 }
 
 /// Whether a shell can run the lines that `add` writes into this script.
@@ -66,6 +95,9 @@ pub fn firing(text: &str, event: Event) -> Firing {
 }
 
 /// Judges a script line by line. It sees a call that is cut off or ignored, not every trick.
+///
+/// - `crucible-gate hook pre-commit || exit` runs the gate.
+/// - `crucible-gate hook pre-commit | cat` ignores its answer.
 fn read_by_hand(text: &str, event: Event) -> Firing {
     let lines: Vec<&str> = commands(text).collect();
     let Some((at, tail)) = lines
@@ -145,37 +177,45 @@ fn can_end_early(body: &str) -> bool {
 }
 
 fn with_blocks(own: &str, event: Event) -> String {
-    let (shebang, body) = match own.split_inclusive('\n').next() {
-        Some(first) if first.starts_with("#!") => own.split_at(first.len()),
-        _ => ("", own),
-    };
+    let (shebang, body) = split_shebang(own);
     let has_commands = commands(body).next().is_some();
-    let replays = has_commands && event == Event::Push;
-    let only_if = |wanted: bool, lines: &'static str| if wanted { lines } else { "" };
-    let block = |lines: String| {
-        if lines.is_empty() {
-            lines
-        } else {
-            format!("{BEGIN}\n{lines}{END}\n")
-        }
-    };
-    let head = [
-        only_if(replays, SAVE_INPUT),
-        only_if(can_end_early(body), "(\n"),
-    ]
-    .concat();
-    let tail = [
-        only_if(can_end_early(body), ")\n"),
-        only_if(has_commands, KEEP_FAILURE),
-        only_if(replays, "echo \"$crucible_refs\" | "),
-        PROGRAM,
-        &format!(
-            " hook {}{} || exit\n",
-            event.name(),
-            only_if(event == Event::Push, " \"$@\"")
-        ),
-    ];
-    format!("{shebang}{}{body}{}", block(head), block(tail.concat()))
+    let replays_input = has_commands && event == Event::Push;
+    let (mut before, mut after) = (String::new(), String::new());
+    if replays_input {
+        before += SAVE_INPUT;
+    }
+    if can_end_early(body) {
+        before += "(\n";
+        after += ")\n";
+    }
+    if has_commands {
+        after += KEEP_FAILURE;
+    }
+    after += &format!("{}\n", notice_if_missing());
+    if replays_input {
+        after += "echo \"$crucible_refs\" | ";
+    }
+    after += &format!("{} || exit\n", call(event));
+    format!("{shebang}{}{body}{}", marked(&before), marked(&after))
+}
+
+pub fn call(event: Event) -> String {
+    let arguments = if event == Event::Push { r#" "$@""# } else { "" };
+    format!("{PROGRAM} hook {}{arguments}", event.name())
+}
+
+fn split_shebang(text: &str) -> (&str, &str) {
+    match text.split_inclusive('\n').next() {
+        Some(first) if first.starts_with("#!") => text.split_at(first.len()),
+        _ => ("", text),
+    }
+}
+
+fn marked(lines: &str) -> String {
+    if lines.is_empty() {
+        return String::new();
+    }
+    format!("{BEGIN}\n{lines}{END}\n")
 }
 
 fn without_blocks(text: &str) -> Result<String> {

@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::checkpoint::{Assignment, Checkpoint, Home, Takeover, VERSION, now};
 use super::status::{Inspector, Status};
 use super::store::{self, Writer};
-use crate::error::{Advise, Problem};
-use crate::files::read_input;
+use crate::error::{Advise, Problem, fault};
+use crate::files::{read_input, write_atomic};
 use crate::git::Repo;
 
 /// The checkpoint after a step, and why the step was refused, if it was.
@@ -147,6 +147,34 @@ pub fn export(repo: &Repo, name: &str) -> Result<(Status, String)> {
         fields.shift_insert(0, "stale".to_owned(), status.stale.into());
     }
     Ok((status, serde_json::to_string_pretty(&file)? + "\n"))
+}
+
+/// Writes what [`export`] gave. It replaces only an empty file, or an earlier export of the same checkpoint.
+pub fn save_export(file: &Path, name: &str, content: &str) -> Result<()> {
+    if (file.exists() || file.is_symlink()) && !is_empty_or_export(file, name)? {
+        return Err(fault(
+            format!(
+                "{} exists, and is no export of the checkpoint `{name}`",
+                file.display()
+            ),
+            "name another file, or delete that one first",
+        ));
+    }
+    write_atomic(file, content.as_bytes())
+}
+
+fn is_empty_or_export(file: &Path, name: &str) -> Result<bool> {
+    let metadata = file
+        .symlink_metadata()
+        .with_context(|| format!("cannot read {}", file.display()))?;
+    if !metadata.is_file() || metadata.len() > store::MAX_BYTES {
+        return Ok(false);
+    }
+    let bytes = read_input(file, store::MAX_BYTES)?;
+    // A checkpoint in the store has a home, and an export has none.
+    let is_export = Checkpoint::parse(&bytes)
+        .is_ok_and(|old| old.name == name && old.home.last_seen == Path::new(""));
+    Ok(bytes.is_empty() || is_export)
 }
 
 /// An exported checkpoint, as one of the current work tree.

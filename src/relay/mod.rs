@@ -11,6 +11,8 @@ pub use checkpoint::Assignment;
 #[cfg(any(test, fuzzing))]
 pub use checkpoint::Checkpoint;
 pub use gate::check;
-pub use handoff::{Answer, acknowledge, export, import, offer, read, read_file, refresh};
+pub use handoff::{
+    Answer, acknowledge, export, import, offer, read, read_file, refresh, save_export,
+};
 pub use status::{Listing, Status, list, open_here};
 pub use store::drop_checkpoint;

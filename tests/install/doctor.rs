@@ -1,7 +1,7 @@
 //! `doctor` agrees with what git really does, and its cure works.
 
 use crate::support::{NO_REVIEW, Sandbox};
-use crate::{SHORTCUT, assert_gate_guards_commits, gated};
+use crate::{SHORTCUT, assert_gate_guards_commits, gated, picture};
 
 #[test]
 fn what_is_optional_is_only_advice() {
@@ -107,4 +107,93 @@ fn a_named_agent_must_be_there() {
         .passes()
         .says("`mine` is there");
     assert!(!repo.outside("started").exists());
+}
+
+#[test]
+fn firing_follows_a_wrapper_and_finds_what_reading_misses() {
+    for (wrapper, code) in [
+        (r#"exec "$(dirname "$0")/inner" "$@""#, 0),
+        ("lint && ./tools/hooks.sh", 0),
+        (r#""$(dirname "$0")/inner"; true"#, 1),
+        ("if false; then\n  crucible-gate hook pre-commit\nfi", 1),
+        ("trap 'exit 0' EXIT\ncrucible-gate hook pre-commit", 1),
+    ] {
+        let repo = gated();
+        repo.sh("mv .git/hooks/pre-commit .git/hooks/inner")
+            .passes();
+        repo.script("../bin/lint", "")
+            .script("tools/hooks.sh", "crucible-gate hook pre-commit");
+        repo.script(".git/hooks/pre-commit", wrapper)
+            .gate(&["doctor"])
+            .exits(code);
+        repo.write("app.py", SHORTCUT)
+            .stage_all()
+            .commit("shortcut")
+            .exits(1 - code);
+    }
+}
+
+#[test]
+fn firing_runs_none_of_the_user_s_steps() {
+    let repo = Sandbox::with_policy(NO_REVIEW);
+    let harm = r#"echo ran >> "$HOME/log"; exit 1"#;
+    repo.script("../bin/deploy", harm)
+        .script("tools/format.sh", harm);
+    let steps = r#"set -e; deploy; ./tools/format.sh; echo x > made; cd "$(dirname "$0")/../.."; git add -A"#;
+    repo.script(".git/hooks/pre-commit", steps)
+        .script(".git/hooks/pre-push", steps);
+    repo.gate(&["init"]).passes();
+    let before = picture(&repo);
+    repo.gate(&["doctor"]).passes().never_says("only read");
+    assert_eq!(picture(&repo), before);
+    assert_eq!(repo.git(&["diff", "--cached", "--name-only"]).stdout, "");
+    assert!(!repo.outside("home/log").exists());
+}
+
+#[test]
+fn a_step_that_stops_the_firing_is_no_problem_and_no_proof() {
+    let repo = Sandbox::with_policy(NO_REVIEW);
+    repo.script(".git/hooks/pre-commit", "test -d src")
+        .gate(&["init"])
+        .passes();
+    repo.gate(&["doctor"]).passes().says("only read");
+}
+
+#[test]
+fn reviewers_without_people_are_a_problem() {
+    let key =
+        "'ci ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA'";
+    let policy = format!("{NO_REVIEW}[trust]\nreviewers = [{key}]\n");
+    let repo = gated();
+    repo.write("crucible.toml", &policy)
+        .gate(&["doctor"])
+        .is_refused()
+        .says("trust.people");
+    repo.write("crucible.toml", format!("{policy}people = [{key}]\n"))
+        .gate(&["doctor"])
+        .passes();
+}
+
+#[test]
+fn init_doctor_and_the_start_hook_say_where_the_gate_is_off() {
+    let start = |repo: &Sandbox| {
+        repo.gate_with_stdin(
+            &["agent-hook", "claude"],
+            r#"{"hook_event_name": "SessionStart"}"#,
+        )
+        .passes()
+    };
+    let repo = gated();
+    start(&repo).never_says("Tell the user");
+    repo.sh("rm .git/hooks/pre-push").passes();
+    start(&repo).says("pre-push does not run the gate");
+
+    repo.write(".jj/.gitignore", "/*\n")
+        .gate(&["init"])
+        .passes()
+        .says("jj runs no git hooks");
+    repo.gate(&["doctor"]).is_refused().says("PROBLEM jj");
+    repo.gate(&["init", "--ci", "github"]).passes();
+    repo.gate(&["doctor"]).passes().says("advice  jj");
+    start(&repo).says("jj runs no git hooks");
 }

@@ -1,6 +1,6 @@
 //! A hook that was there before `init` goes on working, and comes back.
 
-use crate::support::{NO_REVIEW, Sandbox};
+use crate::support::{NO_REVIEW, Sandbox, fixture};
 use crate::{SHORTCUT, assert_gate_guards_commits, gated, picture};
 
 #[test]
@@ -110,4 +110,62 @@ fn lines_added_to_our_hook_are_not_lost() {
     assert_eq!(repo.read(".git/hooks/pre-commit"), edited);
     repo.gate(&["uninstall"]).passes();
     assert_eq!(repo.read(".git/hooks/pre-commit.saved-1"), edited);
+}
+
+#[test]
+fn lines_that_another_tool_appends_to_our_hook_run() {
+    let repo = gated();
+    repo.add_origin();
+    repo.sh(r#"echo 'echo committed >> ../log' >> .git/hooks/pre-commit; echo '{ echo "$1"; cat; } > ../seen' >> .git/hooks/pre-push"#).passes();
+    repo.gate(&["init"]).passes();
+    repo.gate(&["doctor"]).passes();
+    assert_gate_guards_commits(&repo);
+    repo.git(&["push", "origin", "main"]).passes();
+    assert!(repo.read("../seen").starts_with("origin\nrefs/heads/main "));
+    repo.write("app.py", SHORTCUT).commit_unchecked("shortcut");
+    repo.git(&["push", "origin", "main"])
+        .is_refused()
+        .says("swallowed-error");
+
+    repo.gate(&["uninstall"]).passes();
+    repo.write("other.py", SHORTCUT)
+        .stage_all()
+        .commit("no gate")
+        .passes();
+    assert_eq!(repo.read("../log"), "committed\n".repeat(3));
+}
+
+#[test]
+fn the_hooks_of_the_first_release_are_known_as_ours() {
+    for (command, said) in [("init", "updated"), ("uninstall", "removed")] {
+        let repo = gated();
+        for hook in ["pre-commit", "pre-push"] {
+            repo.write(
+                format!(".git/hooks/{hook}"),
+                repo.read(fixture("released-hooks").join(hook)),
+            );
+        }
+        repo.gate(&["doctor"]).passes();
+        repo.gate(&[command])
+            .passes()
+            .says(&format!("{said}   .git/hooks/pre-push"))
+            .never_says("saved");
+    }
+}
+
+#[test]
+fn a_push_stops_if_git_lfs_cannot_upload() {
+    let repo = gated();
+    let origin = repo.add_origin();
+    repo.script(
+        "../bin/git-lfs",
+        "cat > ../seen; echo quota exceeded >&2; exit 1",
+    );
+    repo.write(".gitattributes", "*.psd filter=lfs -text\n")
+        .commit_unchecked("lfs");
+    repo.git(&["push", "origin", "main"])
+        .is_refused()
+        .says("quota exceeded");
+    assert!(repo.read("../seen").starts_with("refs/heads/main "));
+    assert_eq!(origin.git(&["branch"]).stdout, "");
 }

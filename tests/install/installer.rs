@@ -73,3 +73,17 @@ fn a_failed_build_keeps_the_installed_program() {
         .says("the build failed");
     here.sh("~/.local/bin/crucible-gate --version").passes();
 }
+
+#[test]
+fn man_pages_replace_only_their_own_kind() {
+    let folder = crate::support::Sandbox::plain();
+    folder
+        .sh("crucible-gate man --dir man; crucible-gate man --dir man")
+        .passes();
+    folder
+        .write("man/crucible-gate-init.1", "my notes")
+        .gate(&["man", "--dir", "man"])
+        .is_undecided()
+        .says("crucible-gate-init.1");
+    assert_eq!(folder.read("man/crucible-gate-init.1"), "my notes");
+}

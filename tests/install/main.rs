@@ -12,6 +12,7 @@ mod earlier;
 mod hooks;
 mod installer;
 mod managers;
+mod npm;
 mod server;
 
 use support::{NO_REVIEW, Sandbox};

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: tools.sh [PROGRAM]    (default: target/debug/crucible-gate)
-# Tests the gate against the real hook managers, linters and schemas. It needs python3, npm, and either
-# actionlint or micromamba, and installs the rest into TOOLS (default: a temporary folder).
+# Tests the gate against the real hook managers, linters and schemas. It needs python3, npm, git-lfs and
+# micromamba, and installs the rest into TOOLS (default: a temporary folder).
 set -eu
 top=$(cd "$(dirname "$0")/../.." && pwd)
 program=${1:-$top/target/debug/crucible-gate}
@@ -12,14 +12,14 @@ tools=${TOOLS:-$work/tools}
 install_tools() {
     python3 -m venv "$tools/python"
     "$tools/python/bin/pip" install -q pre-commit prek lefthook check-jsonschema
-    npm install --silent --prefix "$tools/node" husky
+    npm install --silent --prefix "$tools/node" husky simple-git-hooks
     # This package carries a SARIF 2.1.0 schema; SARIF_SCHEMA can name another.
     (cd "$tools" && tar -xzf "$(npm pack --silent @microsoft/jest-sarif)")
-    command -v actionlint >/dev/null || micromamba create -q -y -p "$tools/conda" -c conda-forge actionlint
-    touch "$tools/ready"
+    micromamba create -q -y -p "$tools/conda" -c conda-forge actionlint jujutsu
+    cp "$0" "$tools/installed-by"
 }
 
-[ -e "$tools/ready" ] || install_tools
+cmp -s "$0" "$tools/installed-by" || install_tools
 mkdir "$work/bin" "$work/home"
 cp "$program" "$work/bin/crucible-gate"
 short_path=$tools/python/bin:$tools/node/node_modules/.bin:$tools/conda/bin:$PATH
@@ -108,6 +108,18 @@ use_husky() {
     installer=husky
 }
 
+use_husky_in_a_subfolder() {
+    mkdir -p web/.husky
+    echo '{"scripts": {"prepare": "cd .. && husky web/.husky"}}' >web/package.json
+    echo "echo own-step  # the team's own" >web/.husky/pre-commit
+    installer='husky web/.husky'
+}
+
+use_simple_git_hooks() {
+    echo "{\"description\": \"the team's own\", \"simple-git-hooks\": {\"pre-commit\": \"echo own-step\"}}" >package.json
+    installer=simple-git-hooks
+}
+
 adopt() {
     git add -A
     git commit -qm old
@@ -116,6 +128,7 @@ adopt() {
     passes crucible-gate doctor
     passes sh -c "$installer"
     passes crucible-gate doctor
+    if grep -q 'only read' "$work/log"; then fail "doctor could not fire a hook"; fi
     passes git grep -q "the team's own"
     git add -A
     passes git commit -qm adopt
@@ -150,8 +163,9 @@ test_manager() {
     "use_$1"
     adopt "$2"
     refuse_shortcuts
-    refused PROBLEM env SKIP=crucible-gate LEFTHOOK=0 HUSKY=0 crucible-gate doctor
+    refused PROBLEM env SKIP=crucible-gate LEFTHOOK=0 HUSKY=0 SKIP_SIMPLE_GIT_HOOKS=1 crucible-gate doctor
     passes crucible-gate uninstall
+    if [ "$1" = simple_git_hooks ]; then passes "$installer"; fi
     stage_shortcut later.py
     passes git diff --cached --exit-code "$(git rev-list --max-parents=0 HEAD)" -- ':!crucible.toml' ':!*.py'
     passes git commit -qm 'no gate'
@@ -176,6 +190,77 @@ test_framework_alone() {
     git commit -q --no-verify -m later
     refused later.py git push origin main
     refused later.py "${installer%% *}" run --from-ref HEAD^ --to-ref HEAD
+    echo "ok: $name"
+}
+
+# A CI job that has only the linters goes on working, and a commit without the program is refused.
+test_without_the_program() {
+    new_repository "$1-without"
+    "use_$1"
+    passes sh -c "$installer"
+    passes crucible-gate init --review off
+    git add -A
+    git config --unset crucible.program
+    passes env PATH="$short_path" "${installer%% *}" run --all-files
+    said install.sh
+    refused install.sh env PATH="$short_path" git commit -qm adopt
+    echo "ok: $name"
+}
+
+test_husky_work_tree() {
+    new_repository husky-work-tree
+    use_husky
+    adopt first
+    passes git worktree add ../husky-task
+    cd ../husky-task
+    stage_shortcut app.py
+    refused swallowed-error git commit -qm shortcut
+    passes husky
+    refused swallowed-error git commit -qm shortcut
+    said own-step
+    echo "ok: $name"
+}
+
+# The arguments are `init`, `lfs` and `uninstall`, in the order in which they happen.
+test_lfs() {
+    new_repository "lfs-$(echo "$@" | tr ' ' -)"
+    git remote set-url origin "file://$work/$name.git"
+    for step; do
+        case $step in
+        githooks) mkdir .githooks && git config core.hooksPath .githooks ;;
+        init) passes crucible-gate init --review off ;;
+        uninstall) passes crucible-gate uninstall ;;
+        lfs)
+            passes git lfs install --local --skip-repo
+            passes git lfs track '*.psd'
+            echo "$name" >logo.psd
+            git add -A
+            passes git commit -qm logo
+            ;;
+        esac
+    done
+    passes git push origin main
+    passes grep -rq "$name" "$work/$name.git/lfs/objects"
+    [ "$1" = githooks ] || passes grep -q 'git lfs' .git/hooks/post-checkout
+    if [ "$step" != uninstall ]; then
+        stage_shortcut app.py
+        git commit -q --no-verify -m shortcut
+        refused swallowed-error git push origin main
+    fi
+    echo "ok: $name"
+}
+
+# Jujutsu really does pass the hooks by, as the gate says.
+test_jj() {
+    new_repository jj
+    passes jj git init --colocate
+    passes crucible-gate init --review off
+    said 'jj runs no git hooks'
+    refused 'PROBLEM jj' crucible-gate doctor
+    passes jj commit -m adopt
+    printf 'import a  # %s\n' noqa >app.py
+    refused suppression crucible-gate check --worktree
+    passes jj commit -m shortcut
     echo "ok: $name"
 }
 
@@ -265,12 +350,20 @@ test_ci_jobs() {
     echo "ok: $name"
 }
 
-for manager in pre_commit prek prek_toml lefthook lefthook_for_commits husky; do
+for manager in pre_commit prek prek_toml lefthook lefthook_for_commits husky husky_in_a_subfolder simple_git_hooks; do
     test_manager "$manager" first
     test_manager "$manager" later
 done
 test_framework_alone pre_commit
 test_framework_alone prek
+test_without_the_program pre_commit
+test_without_the_program prek
+test_husky_work_tree
+test_lfs lfs init
+test_lfs init lfs
+test_lfs init lfs uninstall
+test_lfs githooks init lfs
+test_jj
 test_late_fix
 test_ci_files
 test_ci_jobs

@@ -119,31 +119,69 @@ fn each_tool_gives_the_ratio_of_its_raw_samples_in_milliseconds() {
 fn a_fourfold_slowdown_is_refused_in_every_tool_s_own_unit() {
     let sandbox = Sandbox::repo();
     for (file, tool, slower, milliseconds) in [
-        ("jmh-*.json", "JMH", "thrpt shop.Cart.total items=10", 0.1..0.11),
-        ("jmh-*.json", "JMH", "avgt shop.Cart.total items=10", 0.1..0.11),
-        ("benchmarkdotnet-*.json", "BenchmarkDotNet", "Shop.Cart.Total(Items: 10)", 0.1..0.11),
-        ("go-json-*.jsonl", "go test", "BenchmarkChanged-2", 0.02..0.04),
+        (
+            "jmh-*.json",
+            "JMH",
+            "thrpt shop.Cart.total items=10",
+            0.1..0.11,
+        ),
+        (
+            "jmh-*.json",
+            "JMH",
+            "avgt shop.Cart.total items=10",
+            0.1..0.11,
+        ),
+        (
+            "benchmarkdotnet-*.json",
+            "BenchmarkDotNet",
+            "Shop.Cart.Total(Items: 10)",
+            0.1..0.11,
+        ),
+        (
+            "go-json-*.jsonl",
+            "go test",
+            "BenchmarkChanged-2",
+            0.02..0.04,
+        ),
         ("pyperf-*.json", "pyperf", "changed", 2.0..3.0),
         ("mitata-*.json", "mitata", "changed", 5.0..100.0),
     ] {
         let [old, new] = ["baseline", "candidate"].map(|side| file.replace('*', side));
-        let result = import(&sandbox, &old, &new, "1.5").is_refused().says("over-limit").json();
+        let result = import(&sandbox, &old, &new, "1.5")
+            .is_refused()
+            .says("over-limit")
+            .json();
         let benchmarks = result["proofs"][0]["benchmarks"].as_array().unwrap();
         let found = benchmarks.iter().find(|one| one["name"] == slower).unwrap();
-        assert!(milliseconds.contains(&found["baseline"]["median_ms"].as_f64().unwrap()), "{found}");
+        assert!(
+            milliseconds.contains(&found["baseline"]["median_ms"].as_f64().unwrap()),
+            "{found}"
+        );
         assert!(found["ratio"].as_f64().unwrap() > 2.5, "{found}");
-        assert!(benchmarks.len() > 1 && found["baseline"]["runs"].as_u64().unwrap() >= 10, "{result}");
-        assert!(only_record(&sandbox).1["tool"].as_str().unwrap().starts_with(tool));
+        assert!(
+            benchmarks.len() > 1 && found["baseline"]["runs"].as_u64().unwrap() >= 10,
+            "{result}"
+        );
+        assert!(
+            only_record(&sandbox).1["tool"]
+                .as_str()
+                .unwrap()
+                .starts_with(tool)
+        );
     }
 }
 
 #[test]
 fn histograms_and_batches_give_the_time_of_one_operation() {
     let sandbox = Sandbox::repo();
-    let older = edited(&sandbox, "benchmarkdotnet-candidate.json", |text| text.replace("OriginalValues", "Other"));
+    let older = edited(&sandbox, "benchmarkdotnet-candidate.json", |text| {
+        text.replace("OriginalValues", "Other")
+    });
     for (file, index, median) in [("jmh-baseline.json", 2, 0.1015), (&older, 0, 0.406)] {
         let result = import(&sandbox, file, file, "2").passes().json();
-        let found = result["proofs"][0]["benchmarks"][index]["baseline"]["median_ms"].as_f64().unwrap();
+        let found = result["proofs"][0]["benchmarks"][index]["baseline"]["median_ms"]
+            .as_f64()
+            .unwrap();
         assert!((found - median).abs() < 1e-9, "{found}");
     }
 }
@@ -153,14 +191,62 @@ fn a_benchmark_that_failed_or_is_not_understood_is_named() {
     let sandbox = Sandbox::repo();
     for (file, from, to, code, cause) in [
         ("jmh-baseline.json", "us/op", "B/op", 2, "`B/op`"),
-        ("jmh-baseline.json", "rawDataHistogram", "other", 2, "shop.Cart.same"),
-        ("pyperf-baseline.json", "\"second\"", "\"byte\"", 2, "`byte`"),
-        ("mitata-baseline.json", "\"samples\"", "\"other\"", 2, "`changed`"),
-        ("mitata-baseline.json", "{\"stats\"", "{\"error\":{},\"stats\"", 1, "`changed` failed"),
-        ("benchmarkdotnet-baseline.json", "\"Statistics\"", "\"Statistics\": null, \"Other\"", 1, "Total(Items: 10)` failed"),
-        ("go-json-baseline.jsonl", "\"pass\"", "\"fail\"", 1, "the run failed"),
-        ("go-json-baseline.jsonl", "19499 ns/op", "19499 ns/row", 2, "BenchmarkChanged-2"),
-        ("go-baseline.txt", "PASS", "BenchmarkCut-2 \t 100", 2, "BenchmarkCut-2"),
+        (
+            "jmh-baseline.json",
+            "rawDataHistogram",
+            "other",
+            2,
+            "shop.Cart.same",
+        ),
+        (
+            "pyperf-baseline.json",
+            "\"second\"",
+            "\"byte\"",
+            2,
+            "`byte`",
+        ),
+        (
+            "mitata-baseline.json",
+            "\"samples\"",
+            "\"other\"",
+            2,
+            "`changed`",
+        ),
+        (
+            "mitata-baseline.json",
+            "{\"stats\"",
+            "{\"error\":{},\"stats\"",
+            1,
+            "`changed` failed",
+        ),
+        (
+            "benchmarkdotnet-baseline.json",
+            "\"Statistics\"",
+            "\"Statistics\": null, \"Other\"",
+            1,
+            "Total(Items: 10)` failed",
+        ),
+        (
+            "go-json-baseline.jsonl",
+            "\"pass\"",
+            "\"fail\"",
+            1,
+            "the run failed",
+        ),
+        (
+            "go-json-baseline.jsonl",
+            "19499 ns/op",
+            "19499 ns/row",
+            2,
+            "BenchmarkChanged-2",
+        ),
+        (
+            "go-baseline.txt",
+            "PASS",
+            "BenchmarkCut-2 \t 100",
+            2,
+            "BenchmarkCut-2",
+        ),
     ] {
         let path = edited(&sandbox, file, |text| text.replace(from, to));
         import(&sandbox, &path, &path, "2").exits(code).says(cause);

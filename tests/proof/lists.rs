@@ -177,7 +177,10 @@ fn one_file_on_both_sides_is_split_or_said_to_compare_nothing() {
 
 fn compare(sandbox: &Sandbox, old: &str, new: &str) -> Outcome {
     sandbox.write("../old", old).write("../new", new);
-    proof(sandbox, "import t --baseline ../old --candidate ../new --max-ratio 1.5")
+    proof(
+        sandbox,
+        "import t --baseline ../old --candidate ../new --max-ratio 1.5",
+    )
 }
 
 #[test]
@@ -196,7 +199,10 @@ fn what_may_be_no_time_is_named_and_never_read_as_one() {
         ("run,time (blinks)\n1,1000\n2,1001\n", "blinks"),
         ("run,time_ticks\n1,1000\n2,1001\n", "ticks"),
         ("value,unit\n1000,req/s\n1001,req/s\n", "req/s"),
-        ("Throughput\nbaseline,candidate\n1000,250\n1001,251\n", "Throughput"),
+        (
+            "Throughput\nbaseline,candidate\n1000,250\n1001,251\n",
+            "Throughput",
+        ),
         (r#"{"ops_per_sec": [1000, 1001]}"#, "ops_per_sec"),
         (r#"{"unit": "ops/s", "samples": [1000, 1001]}"#, "ops/s"),
         (r#"{"pages": [1000, 1001]}"#, "pages"),
@@ -206,39 +212,88 @@ fn what_may_be_no_time_is_named_and_never_read_as_one() {
         assert_eq!(outcome.code, 2, "{content}\n{}", outcome.text());
         outcome.says(name);
     }
-    import(&sandbox, "pages\n1000\n1001\n", "--unit us").passes().says("1.00");
+    import(&sandbox, "pages\n1000\n1001\n", "--unit us")
+        .passes()
+        .says("1.00");
     import(&sandbox, "fps\n1000\n1001\n", "--unit us").is_undecided();
-    import(&sandbox, "name,time_ms,ops/s\nspeed,10,100\nspeed,11,91\n", "").passes();
+    import(
+        &sandbox,
+        "name,time_ms,ops/s\nspeed,10,100\nspeed,11,91\n",
+        "",
+    )
+    .passes();
 }
 
 #[test]
 fn a_batch_is_divided_by_its_count_or_not_compared() {
     let sandbox = Sandbox::repo();
-    let table = |headings: &str, row: &str| format!("{headings}\n{}", format!("{row}\n").repeat(10));
+    let table =
+        |headings: &str, row: &str| format!("{headings}\n{}", format!("{row}\n").repeat(10));
     let criterion = "group,function,value,throughput_num,throughput_type,sample_measured_value,unit,iteration_count";
     for (headings, old, new, code, said) in [
-        (criterion, "a,b,,,,900.0,ns,4000", "a,b,,,,900.0,ns,1000", 1, "ratio 4.00"),
-        ("total_ms,iterations", "900,4000", "900,1000", 1, "ratio 4.00"),
+        (
+            criterion,
+            "a,b,,,,900.0,ns,4000",
+            "a,b,,,,900.0,ns,1000",
+            1,
+            "ratio 4.00",
+        ),
+        (
+            "total_ms,iterations",
+            "900,4000",
+            "900,1000",
+            1,
+            "ratio 4.00",
+        ),
         ("ms/op,iterations", "900,4000", "900,1000", 0, "ratio 1.00"),
-        ("time_ms,iterations", "900,4000", "900,1000", 2, "`iterations`"),
+        (
+            "time_ms,iterations",
+            "900,4000",
+            "900,1000",
+            2,
+            "`iterations`",
+        ),
         ("time_ms,chunks", "900,4000", "900,1000", 2, "`chunks`"),
-        ("time_ms,threads", "900,4", "910,4", 0, "`threads` is not read"),
+        (
+            "time_ms,threads",
+            "900,4",
+            "910,4",
+            0,
+            "`threads` is not read",
+        ),
     ] {
-        compare(&sandbox, &table(headings, old), &table(headings, new)).exits(code).says(said);
+        compare(&sandbox, &table(headings, old), &table(headings, new))
+            .exits(code)
+            .says(said);
     }
-    compare(&sandbox, r#"{"loops": 40, "ms": [9, 9]}"#, r#"{"loops": 10, "ms": [9, 9]}"#).is_undecided().says("`loops`");
+    compare(
+        &sandbox,
+        r#"{"loops": 40, "ms": [9, 9]}"#,
+        r#"{"loops": 10, "ms": [9, 9]}"#,
+    )
+    .is_undecided()
+    .says("`loops`");
 }
 
 #[test]
 fn a_failed_run_counts_wherever_it_stands() {
     let sandbox = Sandbox::repo();
     for (content, cause) in [
-        ("name,time_ms\ncheckout,timeout\ncheckout,5\ncheckout,6\n", "line 2"),
-        ("name,time_ms\nother,oops\ncheckout,5\ncheckout,6\n", "line 2"),
+        (
+            "name,time_ms\ncheckout,timeout\ncheckout,5\ncheckout,6\n",
+            "line 2",
+        ),
+        (
+            "name,time_ms\nother,oops\ncheckout,5\ncheckout,6\n",
+            "line 2",
+        ),
         ("checkout,oops\ncheckout,5ms\ncheckout,6ms\n", "line 1"),
         ("time_ms\ntimeout\n5\n6\n", "line 2"),
         ("timeout\n5ms\n6ms\n", "line 1"),
-        ("checkout,900\nname,time_ms\ncheckout,5\ncheckout,6\n", "line 1"),
+        (
+            "checkout,900\nname,time_ms\ncheckout,5\ncheckout,6\n",
+            "line 1",
+        ),
         ("time_ms,status\n5,ok\n1,failed\n6,ok\n", "line 3"),
         ("time_ms,success\n5,true\n1,false\n6,true\n", "line 3"),
     ] {
@@ -246,5 +301,7 @@ fn a_failed_run_counts_wherever_it_stands() {
         assert_ne!(outcome.code, 0, "{content}\n{}", outcome.text());
         outcome.says(cause);
     }
-    import(&sandbox, "run,ms,note\n1,5,\n2,900,max\n3,6,\n", "").passes().says("3 runs");
+    import(&sandbox, "run,ms,note\n1,5,\n2,900,max\n3,6,\n", "")
+        .passes()
+        .says("3 runs");
 }

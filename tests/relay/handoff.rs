@@ -185,3 +185,29 @@ fn an_export_is_held_against_the_other_machine_s_work_tree() {
         .is_refused()
         .says("not in this clone");
 }
+
+#[test]
+fn an_export_replaces_only_an_empty_file_or_its_own_earlier_one() {
+    let repo = crate::support::Sandbox::with_policy("");
+    repo.sh("for name in a b; do crucible-gate relay offer $name --note hi; done; crucible-gate relay export b ../b.json").passes();
+    repo.write("../notes.md", "my work")
+        .write("../a.json", "")
+        .sh("ln -s nowhere ../link")
+        .passes();
+    for file in [
+        "../notes.md",
+        "../b.json",
+        "../link",
+        "..",
+        ".git/crucible/checkpoints/a.json",
+    ] {
+        repo.gate(&["relay", "export", "a", file])
+            .is_undecided()
+            .says("is no export");
+    }
+    assert_eq!(repo.read("../notes.md"), "my work");
+    repo.sh("crucible-gate relay export a ../a.json; crucible-gate relay export a ../a.json")
+        .passes();
+    repo.gate(&["relay", "read", "--file", "../a.json"])
+        .passes();
+}

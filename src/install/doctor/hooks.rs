@@ -1,96 +1,102 @@
-//! Follows each hook from git, through its manager, to the gate. Nothing is run.
+//! Whether each hook runs the gate: what reading it shows, put to the test by firing it.
 
 use std::path::Path;
 
 use anyhow::Result;
 
 use super::check::Check;
+use super::fire::{Fired, fire};
+use super::trace::{REINSTALL, Trace, trace};
 use crate::error::Problem;
 use crate::git::hooks::Event;
-use crate::install::hook_file::{is_executable, read_hook, with_suffix};
-use crate::install::shim;
-use crate::install::site::{Author, Folder, PROGRAM_SETTING, Site, about};
-use crate::integration::{Firing, framework, lefthook, script};
+use crate::install::hook_file::is_executable;
+use crate::install::site::{Folder, PROGRAM_SETTING, Site};
+use crate::install::work_trees;
+use crate::integration::{Firing, lefthook, simple_git_hooks};
 
-const REINSTALL: &str = "run `crucible-gate init`";
-
-/// The file that decides whether the gate runs, and what it decides.
-pub struct Trace {
-    pub file: String,
-    pub firing: Firing,
-    /// What mends it, if `init` does not.
-    cure: Option<String>,
-    /// The program that a shim names.
-    program: Option<String>,
+/// Firing takes a moment, so only `doctor` does it for a hook that reads well.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fire {
+    Always,
+    IfInDoubt,
 }
 
-impl Trace {
-    fn new(file: impl Into<String>, firing: Firing) -> Self {
-        Self {
-            file: file.into(),
-            firing,
-            cure: None,
-            program: None,
-        }
-    }
-
-    fn dead(file: impl Into<String>, cause: impl Into<String>, cure: impl Into<String>) -> Self {
-        Self {
-            cure: Some(cure.into()),
-            ..Self::new(file, Firing::Dead(cause.into()))
-        }
-    }
-
-    /// For a file of the user's own, which `init` would leave as it is.
-    fn mended_by_hand(self) -> Self {
-        let cure = format!(
-            "take the gate's lines out of {}, then {REINSTALL}",
-            self.file
-        );
-        let needs_cure = matches!(self.firing, Firing::Dead(_) | Firing::NotLast);
-        Self {
-            cure: needs_cure.then_some(cure),
-            ..self
-        }
-    }
-
-    pub fn is_through_framework(&self) -> bool {
-        framework::CONFIGS.contains(&self.file.as_str())
-    }
-
-    pub fn fires(&self) -> bool {
-        matches!(self.firing, Firing::Last | Firing::NotLast)
-    }
-}
-
-pub fn check(site: &Site, event: Event) -> Result<Check> {
+pub fn check(site: &Site, event: Event, when: Fire) -> Result<Check> {
     let name = event.name();
     let trace = trace(site, event)?;
     let (file, cure) = (&trace.file, trace.cure.as_deref().unwrap_or(REINSTALL));
-    Ok(match &trace.firing {
-        Firing::Absent if site.folder == Folder::Shared => {
-            let Problem { message, help } = (&site.shared_folder_fault()).into();
-            Check::problem(
+    let message = match &trace.firing {
+        Firing::Absent => return absent(site, event, file),
+        Firing::Dead(cause) => return Ok(Check::problem(name, format!("{file}: {cause}"), cure)),
+        _ if !finds_program(site, &trace)? => {
+            return Ok(Check::problem(
                 name,
-                format!("{message}, and its hook does not run the gate"),
-                help,
-            )
+                format!("{file} cannot find the crucible-gate program"),
+                REINSTALL,
+            ));
         }
-        Firing::Absent => Check::problem(name, format!("{file} does not run the gate"), cure),
-        Firing::Dead(cause) => Check::problem(name, format!("{file}: {cause}"), cure),
-        _ if !finds_program(site, &trace)? => Check::problem(
+        Firing::NotLast if event == Event::Commit => {
+            let cause = format!(
+                "the gate is not last in {file}, so a later step can change what it judged"
+            );
+            return Ok(Check::problem(name, cause, cure));
+        }
+        Firing::NotLast => format!("runs the gate, through {file}"),
+        Firing::Last => format!("runs the gate last, through {file}"),
+    };
+    if when == Fire::IfInDoubt {
+        return Ok(Check::ok(name, message));
+    }
+    Ok(match fire(site, event)? {
+        Fired::Refused => Check::ok(name, message),
+        Fired::Unclear(cause) => Check::ok(
             name,
-            format!("{file} cannot find the crucible-gate program"),
-            REINSTALL,
+            format!("{message}; that is only read, because {cause}"),
         ),
-        Firing::NotLast if event == Event::Commit => Check::problem(
+        Fired::Passed(output) => Check::problem(
             name,
-            format!("the gate is not last in {file}, so a later step can change what it judged"),
-            cure,
+            format!(
+                "{file} names the gate, but fired in a scratch repository, the hook let a shortcut through{output}"
+            ),
+            format!(
+                "mend what ends {} early, or what ignores the gate's answer",
+                site.shown(&site.hook(event))
+            ),
         ),
-        Firing::NotLast => Check::ok(name, format!("runs the gate, through {file}")),
-        Firing::Last => Check::ok(name, format!("runs the gate last, through {file}")),
     })
+}
+
+/// A wrapper may reach the gate by a way that reading does not follow.
+fn absent(site: &Site, event: Event, file: &str) -> Result<Check> {
+    let name = event.name();
+    if fire(site, event)? == Fired::Refused {
+        return Ok(Check::ok(
+            name,
+            format!("runs the gate, through {}", site.shown(&site.hook(event))),
+        ));
+    }
+    if site.folder == Folder::Shared {
+        let Problem { message, help } = (&site.shared_folder_fault()).into();
+        return Ok(Check::problem(
+            name,
+            format!("{message}, and its hook does not run the gate"),
+            help,
+        ));
+    }
+    Ok(Check::problem(
+        name,
+        format!("{file} does not run the gate"),
+        REINSTALL,
+    ))
+}
+
+fn finds_program(site: &Site, trace: &Trace) -> Result<bool> {
+    let mut named = trace
+        .program
+        .clone()
+        .into_iter()
+        .chain(site.repo.config(PROGRAM_SETTING)?);
+    Ok(which::which("crucible-gate").is_ok() || named.any(|path| is_executable(Path::new(&path))))
 }
 
 /// What weakens a hook that does fire.
@@ -114,148 +120,35 @@ pub fn advice(site: &Site) -> Result<Vec<Check>> {
     Ok(found)
 }
 
-pub fn trace(site: &Site, event: Event) -> Result<Trace> {
-    let hook = site.hook(event);
-    let direct = trace_file(site, event, &hook)?;
-    if !is_executable(&hook) {
-        return Ok(direct);
-    }
-    match site.author(&hook)? {
-        Author::Framework => {
-            let legacy = trace_file(site, event, &with_suffix(&hook, shim::LEGACY))?;
-            let listed = trace_framework(site, event, direct)?;
-            Ok(match (legacy.fires(), event) {
-                (true, Event::Push) => legacy,
-                (true, _) if !listed.fires() => Trace {
-                    firing: Firing::NotLast,
-                    ..legacy
-                },
-                _ => listed,
-            })
-        }
-        Author::Lefthook => trace_lefthook(site, event, direct),
-        Author::Husky => trace_husky(site, event, direct),
-        Author::Other => Ok(if site.script_for(event)?.is_some() {
-            direct.mended_by_hand()
-        } else {
-            direct
-        }),
-        Author::Nobody | Author::Gate => Ok(direct),
-    }
-}
-
-fn trace_file(site: &Site, event: Event, hook: &Path) -> Result<Trace> {
-    let file = site.shown(hook);
-    let Some(text) = read_hook(hook)? else {
-        return Ok(Trace::new(file, Firing::Absent));
+/// Hooks that the next `npm install` will take away.
+pub fn short_lived(site: &Site) -> Result<Vec<Check>> {
+    let mut found = Vec::new();
+    let Some(path) = &site.npm()?.simple_git_hooks else {
+        return Ok(found);
     };
-    let firing = if !is_executable(hook) {
-        Firing::Dead("it is not executable, so git skips it".to_owned())
-    } else if text
-        .lines()
-        .next()
-        .is_some_and(|first| first.starts_with("#!"))
-        && text.contains("\r\n")
-        && cfg!(unix)
-    {
-        Firing::Dead("it has Windows line ends, so it cannot start".to_owned())
-    } else {
-        shim::firing(&text, event)
-    };
-    Ok(Trace {
-        program: shim::program_in(&text),
-        ..Trace::new(file, firing)
-    })
-}
-
-fn trace_framework(site: &Site, event: Event, otherwise: Trace) -> Result<Trace> {
-    let Some((path, text)) = site.framework_config()? else {
-        return Ok(otherwise);
-    };
-    let skips = |name: &&str| {
-        variable(name)
-            .split(',')
-            .any(|id| id.trim() == framework::id(event))
-    };
-    if let Some(name) = ["SKIP", "PREK_SKIP"].into_iter().find(skips) {
-        return Ok(Trace::dead(
-            path,
-            format!("{name} names the gate"),
-            format!("unset {name}"),
-        ));
-    }
-    let firing = about(&path, framework::firing(&path, &text, event))?;
-    Ok(Trace::new(path, firing))
-}
-
-fn trace_lefthook(site: &Site, event: Event, otherwise: Trace) -> Result<Trace> {
-    let Some((path, data)) = site.lefthook_settings()? else {
-        return Ok(otherwise);
-    };
-    if matches!(variable("LEFTHOOK").as_str(), "0" | "false") {
-        return Ok(Trace::dead(
-            path,
-            "LEFTHOOK turns all hooks off",
-            "unset LEFTHOOK",
-        ));
-    }
-    if variable("LEFTHOOK_EXCLUDE").contains("crucible-gate") {
-        return Ok(Trace::dead(
-            path,
-            "LEFTHOOK_EXCLUDE names the gate",
-            "unset LEFTHOOK_EXCLUDE",
-        ));
-    }
-    let own = site.lefthook_file("lefthook-local")?;
-    let mut layers = own
-        .iter()
-        .map(|(path, data)| (path, data))
-        .chain([(&path, &data)]);
-    if let Some((path, _)) = layers.find(|(_, data)| lefthook::is_skipped(data, event)) {
-        return Ok(Trace::dead(
-            path,
-            "the hook or the gate is skipped",
-            "take out the `skip` or `exclude_tags` line",
-        ));
-    }
-    let listed = Trace::new(&path, lefthook::firing(&data, event)).mended_by_hand();
-    let script = lefthook::script_path(&data, event)
-        .map(|path| trace_script(site, event, path))
-        .transpose()?;
-    Ok(script
-        .filter(|script| script.firing != Firing::Last)
-        .unwrap_or(listed))
-}
-
-fn trace_husky(site: &Site, event: Event, otherwise: Trace) -> Result<Trace> {
-    match site.script_for(event)? {
-        Some(path) if variable("HUSKY") == "0" => Ok(Trace::dead(
-            path,
-            "HUSKY=0 turns all hooks off",
-            "unset HUSKY",
-        )),
-        Some(path) => trace_script(site, event, path),
-        None => Ok(otherwise),
-    }
-}
-
-fn trace_script(site: &Site, event: Event, path: String) -> Result<Trace> {
-    let firing = script::firing(&site.read(&path)?.unwrap_or_default(), event);
-    Ok(Trace::new(path, firing).mended_by_hand())
-}
-
-fn finds_program(site: &Site, trace: &Trace) -> Result<bool> {
-    let mut named = trace
-        .program
-        .clone()
+    let text = site.read(path)?.unwrap_or_default();
+    for event in Event::LOCAL
         .into_iter()
-        .chain(site.repo.config(PROGRAM_SETTING)?);
-    Ok(which::which("crucible-gate").is_ok() || named.any(|path| is_executable(Path::new(&path))))
+        .filter(|event| !simple_git_hooks::calls_gate(&text, *event))
+    {
+        let name = event.name();
+        let arguments = if event == Event::Push { r#" "$@""# } else { "" };
+        found.push(Check::problem(
+            name,
+            format!("simple-git-hooks will remove the gate's {name} hook at the next install, because {path} does not call it"),
+            format!("end the {name} command there with `crucible-gate hook {name}{arguments}`"),
+        ));
+    }
+    Ok(found)
 }
 
-fn variable(name: &str) -> String {
-    std::env::var_os(name)
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned()
+pub fn work_trees_without_hooks(site: &Site) -> Result<Vec<Check>> {
+    let mut found = Vec::new();
+    for other in work_trees::others(site)? {
+        if !is_executable(&Site::survey(&other)?.hook(Event::Commit)) {
+            let cause = format!("the work tree {} has no hooks", other.root()?.display());
+            found.push(Check::problem("hooks", cause, REINSTALL));
+        }
+    }
+    Ok(found)
 }

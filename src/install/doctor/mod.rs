@@ -2,12 +2,15 @@
 
 mod agents;
 mod check;
+mod fire;
 mod hooks;
+mod trace;
 
 use anyhow::Result;
 
 pub use check::{Check, Health};
 
+use self::hooks::Fire;
 use super::site::Site;
 use super::starter::has_policy;
 use crate::git::hooks::Event;
@@ -17,10 +20,14 @@ use crate::policy::{InForce, Origin};
 
 pub fn diagnose(repo: &Repo) -> Result<Vec<Check>> {
     let site = Site::survey(repo)?;
-    let mut checks = hook_checks(&site);
+    let mut checks = hook_checks(&site, Fire::Always);
+    checks.extend(work_tree_checks(&site));
     let policy = policy(&site).unwrap_or_else(|error| Check::failed("policy", &error));
     let has_valid_policy = policy.status != Health::Problem;
     checks.push(policy);
+    if has_valid_policy {
+        checks.extend(trust(&site)?);
+    }
     if site.root.is_some() {
         if has_valid_policy {
             checks.extend(
@@ -33,24 +40,91 @@ pub fn diagnose(repo: &Repo) -> Result<Vec<Check>> {
     Ok(checks)
 }
 
-fn hook_checks(site: &Site) -> Vec<Check> {
-    let check = |event: &_| {
-        hooks::check(site, *event).unwrap_or_else(|error| Check::failed(event.name(), &error))
-    };
-    let advice = hooks::advice(site).unwrap_or_else(|error| vec![Check::failed("hooks", &error)]);
-    site.events().iter().map(check).chain(advice).collect()
+fn hook_checks(site: &Site, when: Fire) -> Vec<Check> {
+    let mut checks = Vec::new();
+    for event in site.events() {
+        checks.push(
+            hooks::check(site, *event, when)
+                .unwrap_or_else(|error| Check::failed(event.name(), &error)),
+        );
+    }
+    for found in [hooks::advice(site), hooks::short_lived(site), jj(site)] {
+        checks.extend(found.unwrap_or_else(|error| vec![Check::failed("hooks", &error)]));
+    }
+    checks
+}
+
+fn work_tree_checks(site: &Site) -> Vec<Check> {
+    hooks::work_trees_without_hooks(site)
+        .unwrap_or_else(|error| vec![Check::failed("hooks", &error)])
+}
+
+/// No hook can mend this, so it stops being a problem once CI runs the gate.
+fn jj(site: &Site) -> Result<Vec<Check>> {
+    if !site
+        .root
+        .as_ref()
+        .is_some_and(|root| root.join(".jj").is_dir())
+    {
+        return Ok(Vec::new());
+    }
+    let cause = "jj runs no git hooks, so its commits and pushes never meet the gate";
+    let by_hand = "run `crucible-gate check --worktree` before `jj commit`";
+    Ok(vec![match ci_file(site)? {
+        Some(_) => Check::advice("jj", format!("{cause} before CI"), by_hand),
+        None => Check::problem(
+            "jj",
+            cause,
+            format!("{by_hand}, and add a CI job with `crucible-gate init --ci`"),
+        ),
+    }])
+}
+
+/// Why a commit or a push here may not meet the gate, each with its cure. Empty if all is well, or there is no policy.
+pub fn reasons_it_is_off(repo: &Repo) -> Result<Vec<String>> {
+    if !has_policy(repo)? {
+        return Ok(Vec::new());
+    }
+    let mut checks = hook_checks(&Site::survey(repo)?, Fire::IfInDoubt);
+    checks.retain(|check| check.status == Health::Problem || check.name == "jj");
+    Ok(checks.into_iter().filter_map(with_cure).collect())
+}
+
+fn with_cure(check: Check) -> Option<String> {
+    Some(format!("{}: {}", check.message, check.help?))
+}
+
+/// Asked of the policy in force and of the work tree's, which will be next.
+fn trust(site: &Site) -> Result<Option<Check>> {
+    let mut policies = vec![InForce::at_head(site.repo)?.policy];
+    if site.root.is_some() && has_policy(site.repo)? {
+        policies.push(InForce::in_folder(site.repo.root()?)?.policy);
+    }
+    if policies
+        .iter()
+        .all(|policy| policy.trust.reviewers.is_empty() || !policy.trust.people.is_empty())
+    {
+        return Ok(None);
+    }
+    Ok(Some(Check::problem(
+        "trust",
+        "`trust.reviewers` is set and `trust.people` is not, so an unsigned waiver can stand in for a signed verdict",
+        "list the keys that may sign waivers in `trust.people`, and commit that",
+    )))
 }
 
 /// Whether a push reaches the gate with git's own list of refs.
 pub fn sees_every_pushed_ref(repo: &Repo) -> Result<bool> {
-    let trace = hooks::trace(&Site::survey(repo)?, Event::Push)?;
+    let trace = trace::trace(&Site::survey(repo)?, Event::Push)?;
     Ok(trace.fires() && !trace.is_through_framework())
 }
 
 /// What `init` could not mend.
 pub(super) fn remarks_on_hooks(site: &Site) -> Vec<String> {
-    let remark = |check: Check| Some(format!("{}: {}", check.message, check.help?));
-    hook_checks(site).into_iter().filter_map(remark).collect()
+    hook_checks(site, Fire::IfInDoubt)
+        .into_iter()
+        .filter_map(with_cure)
+        .collect()
 }
 
 pub(super) fn hooks_fire(site: &Site) -> Result<bool> {
@@ -71,11 +145,11 @@ fn firing_files(site: &Site) -> Result<Vec<String>> {
     let traces = site
         .events()
         .iter()
-        .map(|event| hooks::trace(site, *event))
+        .map(|event| trace::trace(site, *event))
         .collect::<Result<Vec<_>>>()?;
     Ok(traces
         .into_iter()
-        .filter(hooks::Trace::fires)
+        .filter(trace::Trace::fires)
         .map(|trace| trace.file)
         .collect())
 }
@@ -123,10 +197,10 @@ pub(super) fn ci_file(site: &Site) -> Result<Option<String>> {
         return Ok(None);
     };
     for place in [".github/workflows", ".gitlab-ci.yml", ".gitlab"].map(|place| root.join(place)) {
-        let files = place
-            .exists()
-            .then(|| walkdir::WalkDir::new(&place).sort_by_file_name());
-        for file in files.into_iter().flatten() {
+        if !place.exists() {
+            continue;
+        }
+        for file in walkdir::WalkDir::new(&place).sort_by_file_name() {
             let path = site.shown(file?.path());
             let is_yaml = path.ends_with(".yml") || path.ends_with(".yaml");
             if is_yaml

@@ -7,7 +7,20 @@ use crate::error::fault;
 
 const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 const MISSING: [&str; 9] = ["", "-", "–", "na", "n/a", "#n/a", "null", "none", "nil"];
-const FAILURES: &[&str] = &["fail", "failed", "failure", "error", "timeout", "timed out", "killed", "crash", "crashed", "aborted", "oom", "dnf"];
+const FAILURES: &[&str] = &[
+    "fail",
+    "failed",
+    "failure",
+    "error",
+    "timeout",
+    "timed out",
+    "killed",
+    "crash",
+    "crashed",
+    "aborted",
+    "oom",
+    "dnf",
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum DecimalMark {
@@ -64,7 +77,9 @@ impl Numeral {
             digits: digits.to_owned(),
             unit,
         };
-        numeral.value(DecimalMark::Point).or(numeral.value(DecimalMark::Comma))?;
+        numeral
+            .value(DecimalMark::Point)
+            .or(numeral.value(DecimalMark::Comma))?;
         Some(numeral)
     }
 

@@ -40,23 +40,39 @@ pub struct Column {
 impl Column {
     fn new(index: usize, heading: &str, role: Role) -> Self {
         let (name, unit) = headings::name_and_unit(heading);
-        Self { index, heading: heading.to_owned(), role, name, unit }
+        Self {
+            index,
+            heading: heading.to_owned(),
+            role,
+            name,
+            unit,
+        }
     }
 
     /// A column of timings that has a title and no name.
     pub fn of_list(index: usize, top: &Top) -> Self {
-        Self { name: String::new(), ..Self::new(index, &top.headings.join(" "), Role::Timing) }
+        Self {
+            name: String::new(),
+            ..Self::new(index, &top.headings.join(" "), Role::Timing)
+        }
     }
 
     pub fn label(&self) -> String {
-        if self.heading.is_empty() { (self.index + 1).to_string() } else { self.heading.clone() }
+        if self.heading.is_empty() {
+            (self.index + 1).to_string()
+        } else {
+            self.heading.clone()
+        }
     }
 }
 
 pub fn describe(top: &Top, rows: &[Row]) -> Result<Vec<Column>> {
     let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
     if width > MAX_COLUMNS {
-        return Err(fault(format!("it has more than {MAX_COLUMNS} columns"), "give one timing a line"));
+        return Err(fault(
+            format!("it has more than {MAX_COLUMNS} columns"),
+            "give one timing a line",
+        ));
     }
     if width == 1 && is_title_of_list(&top.headings, rows) {
         return Ok(vec![Column::of_list(0, top)]);
@@ -70,7 +86,11 @@ pub fn describe(top: &Top, rows: &[Row]) -> Result<Vec<Column>> {
     let mut columns = Vec::new();
     for index in 0..width.max(headings.len()) {
         let heading = headings.get(index).copied().unwrap_or_default();
-        columns.push(Column::new(index, heading, role_by_cells(heading, index, rows)));
+        columns.push(Column::new(
+            index,
+            heading,
+            role_by_cells(heading, index, rows),
+        ));
     }
     choose_timings(&mut columns)?;
     for column in &columns {
@@ -84,10 +104,15 @@ pub fn describe(top: &Top, rows: &[Row]) -> Result<Vec<Column>> {
 /// - `Checkout timings` is a title.
 /// - `run,time_ms` above `1`, `2` and `3` is not, nor is `baseline,candidate`.
 fn is_title_of_list(headings: &[String], rows: &[Row]) -> bool {
-    let sides = headings.iter().filter(|heading| Side::named(&headings::name_and_unit(heading).0).is_some());
+    let sides = headings
+        .iter()
+        .filter(|heading| Side::named(&headings::name_and_unit(heading).0).is_some());
     match headings {
         [] => true,
-        [only] => !matches!(headings::role(only), Role::Summary | Role::OtherMeasure | Role::RunNumber | Role::Count),
+        [only] => !matches!(
+            headings::role(only),
+            Role::Summary | Role::OtherMeasure | Role::RunNumber | Role::Count
+        ),
         [first, ..] => sides.count() < 2 && role_by_cells(first, 0, rows) != Role::RunNumber,
     }
 }
@@ -100,13 +125,19 @@ fn role_by_cells(heading: &str, index: usize, rows: &[Row]) -> Role {
         Role::Unknown | Role::Count if index == 0 && numbers_the_rows(&cells) => Role::RunNumber,
         Role::Unknown | Role::Count if !has_number => role_of_text(heading, &cells),
         // A clock time or a date under the heading `time`.
-        Role::Timing if !has_number && cells.iter().all(|cell| cell.contains(':')) => Role::OtherMeasure,
+        Role::Timing if !has_number && cells.iter().all(|cell| cell.contains(':')) => {
+            Role::OtherMeasure
+        }
         other => other,
     }
 }
 
 fn numbers_the_rows(cells: &[&str]) -> bool {
-    (0..=1).any(|first| (first..).zip(cells).all(|(number, cell): (usize, _)| *cell == number.to_string()))
+    (0..=1).any(|first| {
+        (first..)
+            .zip(cells)
+            .all(|(number, cell): (usize, _)| *cell == number.to_string())
+    })
 }
 
 /// Labels such as `warm` and `cold` come in every row and more than once; remarks do not.
@@ -128,20 +159,38 @@ fn choose_timings(columns: &mut [Column]) -> Result<()> {
     let has_role = |role: Role| columns.iter().any(|column| column.role == role);
     if !has_role(Role::Timing) {
         if has_role(Role::Summary) {
-            let is_hyperfine = columns.iter().any(|column| column.heading.eq_ignore_ascii_case("command"));
-            let format = if is_hyperfine { Format::Hyperfine } else { Format::Table };
+            let is_hyperfine = columns
+                .iter()
+                .any(|column| column.heading.eq_ignore_ascii_case("command"));
+            let format = if is_hyperfine {
+                Format::Hyperfine
+            } else {
+                Format::Table
+            };
             return Err(format.lacks_samples());
         }
-        for column in columns.iter_mut().filter(|column| column.role == Role::Unknown) {
+        for column in columns
+            .iter_mut()
+            .filter(|column| column.role == Role::Unknown)
+        {
             column.role = Role::Timing;
         }
     }
-    let labels: Vec<String> = columns.iter().map(|column| format!("`{}`", column.label())).collect();
-    let mut timings: Vec<&mut Column> = columns.iter_mut().filter(|column| column.role == Role::Timing).collect();
+    let labels: Vec<String> = columns
+        .iter()
+        .map(|column| format!("`{}`", column.label()))
+        .collect();
+    let mut timings: Vec<&mut Column> = columns
+        .iter_mut()
+        .filter(|column| column.role == Role::Timing)
+        .collect();
     let names: HashSet<&str> = timings.iter().map(|column| column.name.as_str()).collect();
     if names.is_empty() || names.len() < timings.len() {
         return Err(fault(
-            format!("it is ambiguous which column holds the timings, if any: it has {}", labels.join(", ")),
+            format!(
+                "it is ambiguous which column holds the timings, if any: it has {}",
+                labels.join(", ")
+            ),
             "head exactly one column with a name such as `time_ms`; a rate must be turned into the time for one operation",
         ));
     }
@@ -156,10 +205,18 @@ fn choose_timings(columns: &mut [Column]) -> Result<()> {
 ///
 /// - `100`, under no heading or under `candidate`, is a time.
 /// - `100 fps`, and `100` under `pages` or below `# ops/s`, is not understood.
-pub fn check_are_times(text: &str, top: &Top, columns: &[Column], rows: &[Row], hints: Hints) -> Result<()> {
+pub fn check_are_times(
+    text: &str,
+    top: &Top,
+    columns: &[Column],
+    rows: &[Row],
+    hints: Hints,
+) -> Result<()> {
     let has_unit_column = columns.iter().any(|column| column.role == Role::Unit);
     for column in columns.iter().filter(|column| column.role == Role::Timing) {
-        let has_own_unit = |row: &Row| Numeral::read(row.cell(column.index)).is_none_or(|numeral| numeral.unit.is_some());
+        let has_own_unit = |row: &Row| {
+            Numeral::read(row.cell(column.index)).is_none_or(|numeral| numeral.unit.is_some())
+        };
         if has_unit_column || rows.iter().all(has_own_unit) {
             continue;
         }
@@ -168,12 +225,18 @@ pub fn check_are_times(text: &str, top: &Top, columns: &[Column], rows: &[Row], 
             continue;
         }
         if let Some(line) = text.lines().find(|line| speaks_of_a_rate(line, columns)) {
-            return Err(headings::unknown_unit(&line.trim().chars().take(60).collect::<String>()));
+            return Err(headings::unknown_unit(
+                &line.trim().chars().take(60).collect::<String>(),
+            ));
         }
         if hints.unit.is_some() {
             continue;
         }
-        let heading = if column.heading.is_empty() { top.headings.join(" ") } else { column.heading.clone() };
+        let heading = if column.heading.is_empty() {
+            top.headings.join(" ")
+        } else {
+            column.heading.clone()
+        };
         if !headings::is_neutral(&heading) && !headings::says_time(&heading) {
             return Err(headings::not_known_as_timings(&heading));
         }
@@ -186,7 +249,8 @@ pub fn check_are_times(text: &str, top: &Top, columns: &[Column], rows: &[Row], 
 
 /// A rate that has a column of its own says nothing about the others.
 fn speaks_of_a_rate(line: &str, columns: &[Column]) -> bool {
-    let heads_a_rate = |column: &Column| column.role == Role::OtherMeasure && line.contains(&column.heading);
+    let heads_a_rate =
+        |column: &Column| column.role == Role::OtherMeasure && line.contains(&column.heading);
     headings::is_rate(line) && !columns.iter().any(heads_a_rate)
 }
 
@@ -196,5 +260,7 @@ fn word_after<'a>(column: &Column, columns: &[Column], rows: &'a [Row]) -> Optio
     if !next.heading.is_empty() || next.role != Role::Name {
         return None;
     }
-    rows.iter().map(|row| row.cell(next.index)).find(|word| !word.is_empty() && Side::named(word).is_none())
+    rows.iter()
+        .map(|row| row.cell(next.index))
+        .find(|word| !word.is_empty() && Side::named(word).is_none())
 }

@@ -130,5 +130,5 @@ fn benchmark_name(root: &Path, samples: &Path) -> Result<String> {
 }
 
 fn read_json(path: &Path) -> Result<Value> {
-    json::parse(&text::decode(&read_input(path, MAX_FILE_BYTES)?))
+    json::parse(&text::decode(&read_input(path, MAX_FILE_BYTES)?)?)
 }

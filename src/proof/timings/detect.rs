@@ -27,7 +27,7 @@ const SUMMARY_MARKS: &[(&str, Format)] = &[
 ];
 
 pub fn parse(bytes: &[u8], hints: Hints) -> Result<Timings> {
-    let text = text::decode(bytes);
+    let text = text::decode(bytes)?;
     let timings = if go::recognises_events(&text) {
         go::read(&go::output_of_events(&text)?)?
     } else if json::looks_like_json(&text) {
@@ -46,6 +46,10 @@ pub fn parse(bytes: &[u8], hints: Hints) -> Result<Timings> {
     if timings.series.is_empty() {
         return Err(timings.format.lacks_samples());
     }
-    debug!(format = timings.format.name(), benchmarks = timings.series.len(), "read timings");
+    debug!(
+        format = timings.format.name(),
+        benchmarks = timings.series.len(),
+        "read timings"
+    );
     Ok(timings)
 }

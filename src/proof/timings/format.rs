@@ -54,7 +54,9 @@ impl Format {
                 "with vitest 5 or later, set `test.benchmark.retainSamples: true` and run `vitest bench --run --reporter=json --outputFile=FILE`"
             }
             Self::Jmh => "run JMH with `-rf json -rff FILE`",
-            Self::BenchmarkDotNet => "run with `--exporters fulljson`, and give the `-report-full.json` file",
+            Self::BenchmarkDotNet => {
+                "run with `--exporters fulljson`, and give the `-report-full.json` file"
+            }
             Self::Pyperf => "run pyperf with `-o FILE.json`, uncompressed",
             Self::Mitata => "save what `run({ format: 'json' })` prints, and leave `samples` on",
             Self::Table => {

@@ -16,11 +16,15 @@ use crate::error::{Advise, fault};
 const USUAL_METRICS: [&str; 4] = ["ns/op", "B/op", "allocs/op", "MB/s"];
 
 pub fn recognises(text: &str) -> bool {
-    lines(text).any(|line| match line.split_whitespace().collect::<Vec<_>>().as_slice() {
-        ["goos:" | "PASS" | "FAIL", ..] => true,
-        [name, iterations, _, unit, ..] => is_name(name) && is_count(iterations) && unit.contains('/'),
-        _ => false,
-    })
+    lines(text).any(
+        |line| match line.split_whitespace().collect::<Vec<_>>().as_slice() {
+            ["goos:" | "PASS" | "FAIL", ..] => true,
+            [name, iterations, _, unit, ..] => {
+                is_name(name) && is_count(iterations) && unit.contains('/')
+            }
+            _ => false,
+        },
+    )
 }
 
 pub fn recognises_events(text: &str) -> bool {
@@ -37,7 +41,10 @@ pub fn output_of_events(text: &str) -> Result<String> {
     for (number, line) in (1_usize..).zip(lines(text)) {
         // Go's own messages may be mixed in.
         if !line.starts_with('{') {
-            by_package.entry(String::new()).or_default().extend([line, "\n"]);
+            by_package
+                .entry(String::new())
+                .or_default()
+                .extend([line, "\n"]);
             continue;
         }
         let event: Value = serde_json::from_str(line)
@@ -46,18 +53,23 @@ pub fn output_of_events(text: &str) -> Result<String> {
         if matches!(json::text(&event["Action"]), "fail" | "build-fail") {
             return Err(failed(format!("line {number}: the run failed")));
         }
-        by_package.entry(json::text(&event["Package"]).to_owned()).or_default().push_str(json::text(&event["Output"]));
+        by_package
+            .entry(json::text(&event["Package"]).to_owned())
+            .or_default()
+            .push_str(json::text(&event["Output"]));
     }
     Ok(by_package.into_values().collect::<Vec<_>>().join("\n"))
 }
 
 fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.split_terminator('\n').flat_map(|line| line.trim().split('\r'))
+    text.split_terminator('\n')
+        .flat_map(|line| line.trim().split('\r'))
 }
 
 /// `BenchmarkSum` is a name, and `Benchmarking` is a word.
 fn is_name(word: &str) -> bool {
-    word.strip_prefix("Benchmark").is_some_and(|rest| !rest.starts_with(char::is_lowercase))
+    word.strip_prefix("Benchmark")
+        .is_some_and(|rest| !rest.starts_with(char::is_lowercase))
 }
 
 fn is_count(word: &str) -> bool {
@@ -76,7 +88,9 @@ pub fn read(text: &str) -> Result<Timings> {
             ["FAIL" | "panic:", ..] | ["---", "FAIL:", ..] | [_, "---", "FAIL:", ..] => {
                 return Err(failed(format!("line {number}: the run failed")));
             }
-            ["---", "SKIP:", skipped, ..] | [_, "---", "SKIP:", skipped, ..] if is_name(skipped) => {
+            ["---", "SKIP:", skipped, ..] | [_, "---", "SKIP:", skipped, ..]
+                if is_name(skipped) =>
+            {
                 timings.notes.push(format!("`{skipped}` was skipped"));
                 ended.insert(*skipped);
                 continue;
@@ -89,13 +103,19 @@ pub fn read(text: &str) -> Result<Timings> {
                 name = first;
                 started.insert(name);
                 match rest {
-                    [iterations, metrics @ ..] if is_count(iterations) && metrics.len() > 1 => metrics,
+                    [iterations, metrics @ ..] if is_count(iterations) && metrics.len() > 1 => {
+                        metrics
+                    }
                     [_, metrics @ ..] if metrics.contains(&"ns/op") => metrics,
                     _ => continue,
                 }
             }
             // A benchmark that prints pushes its result onto a line of its own.
-            [iterations, metrics @ ..] if is_count(iterations) && !name.is_empty() && metrics.contains(&"ns/op") => metrics,
+            [iterations, metrics @ ..]
+                if is_count(iterations) && !name.is_empty() && metrics.contains(&"ns/op") =>
+            {
+                metrics
+            }
             [key, value @ ..] => {
                 add_condition(&mut timings, key, &value.join(" "))?;
                 continue;
@@ -104,14 +124,29 @@ pub fn read(text: &str) -> Result<Timings> {
         };
         found.push((package, name, time_per_operation(name, metrics, number)?));
         ended.insert(name);
-        for unit in metrics.iter().skip(1).step_by(2).filter(|unit| !USUAL_METRICS.contains(unit)) {
-            timings.notes.push(format!("the metric `{unit}` is not compared"));
+        for unit in metrics
+            .iter()
+            .skip(1)
+            .step_by(2)
+            .filter(|unit| !USUAL_METRICS.contains(unit))
+        {
+            timings
+                .notes
+                .push(format!("the metric `{unit}` is not compared"));
         }
     }
     // With `-v`, a name also comes without its `-8`, and before its sub-benchmarks.
-    let has_ended = |name: &&str| ended.range(*name..).next().is_some_and(|other| other.starts_with(name));
+    let has_ended = |name: &&str| {
+        ended
+            .range(*name..)
+            .next()
+            .is_some_and(|other| other.starts_with(name))
+    };
     if let Some(name) = started.into_iter().find(|name| !has_ended(name)) {
-        return Err(fault(format!("`{name}` has no result that is understood"), "give the whole output of `go test`, unedited"));
+        return Err(fault(
+            format!("`{name}` has no result that is understood"),
+            "give the whole output of `go test`, unedited",
+        ));
     }
     let names = pairing::distinct_names(found.iter().map(|(package, name, _)| (*package, *name)));
     for (name, (_, _, milliseconds)) in names.iter().zip(found) {
@@ -132,7 +167,10 @@ fn add_condition(timings: &mut Timings, key: &str, value: &str) -> Result<()> {
 fn time_per_operation(name: &str, metrics: &[&str], line: usize) -> Result<f64> {
     if !metrics.contains(&"ns/op") {
         return Err(fault(
-            format!("line {line}: `{name}` reports `{}`, and no ns/op", metrics.join(" ")),
+            format!(
+                "line {line}: `{name}` reports `{}`, and no ns/op",
+                metrics.join(" ")
+            ),
             "have it report ns/op too, or leave it out with `-bench`",
         ));
     }

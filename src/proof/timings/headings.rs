@@ -20,7 +20,20 @@ const TIMING: &[&str] = &[
     "runtime",
 ];
 /// Words that fit any list of numbers.
-const NEUTRAL: &[&str] = &["value", "values", "data", "sample", "samples", "result", "results", "measurement", "measurements", "benchmark", "benchmarks", "runs"];
+const NEUTRAL: &[&str] = &[
+    "value",
+    "values",
+    "data",
+    "sample",
+    "samples",
+    "result",
+    "results",
+    "measurement",
+    "measurements",
+    "benchmark",
+    "benchmarks",
+    "runs",
+];
 const NAME: &[&str] = &[
     "name",
     "benchmark",
@@ -38,17 +51,88 @@ const NAME: &[&str] = &[
     "variant",
     "size",
 ];
-const RUN_NUMBER: &[&str] = &["run", "index", "iteration", "iter", "trial", "round", "rep", "i", "id", "no", "nr", "number"];
-const COUNT: &[&str] = &["iterations", "iters", "loops", "reps", "repetitions", "count", "ops", "operations", "calls", "n"];
+const RUN_NUMBER: &[&str] = &[
+    "run",
+    "index",
+    "iteration",
+    "iter",
+    "trial",
+    "round",
+    "rep",
+    "i",
+    "id",
+    "no",
+    "nr",
+    "number",
+];
+const COUNT: &[&str] = &[
+    "iterations",
+    "iters",
+    "loops",
+    "reps",
+    "repetitions",
+    "count",
+    "ops",
+    "operations",
+    "calls",
+    "n",
+];
 /// Left out of the name of a benchmark.
 const FILLER: &[&str] = &["in", "op", "value", "values", "data", "sample", "samples"];
 const SUMMARY: &[&str] = &[
     "mean", "median", "average", "avg", "stddev", "stdev", "sd", "min", "max", "p50", "p90", "p95",
     "p99", "sum", "cv",
 ];
-const RATE: &[&str] = &["hz", "khz", "mhz", "fps", "ips", "rps", "qps", "tps", "iops", "mbps", "gbps", "flops", "gflops", "rate", "speed", "throughput", "bandwidth", "score"];
-const OTHER_MEASURE: &[&str] = &["bytes", "kb", "mb", "gb", "kib", "mib", "gib", "memory", "mem", "rss", "allocs", "date", "timestamp", "start", "end", "ratio"];
-const UNREAD_UNITS: &[&str] = &["ps", "picoseconds", "h", "hr", "hrs", "hours", "days", "ticks", "cycles", "jiffies"];
+const RATE: &[&str] = &[
+    "hz",
+    "khz",
+    "mhz",
+    "fps",
+    "ips",
+    "rps",
+    "qps",
+    "tps",
+    "iops",
+    "mbps",
+    "gbps",
+    "flops",
+    "gflops",
+    "rate",
+    "speed",
+    "throughput",
+    "bandwidth",
+    "score",
+];
+const OTHER_MEASURE: &[&str] = &[
+    "bytes",
+    "kb",
+    "mb",
+    "gb",
+    "kib",
+    "mib",
+    "gib",
+    "memory",
+    "mem",
+    "rss",
+    "allocs",
+    "date",
+    "timestamp",
+    "start",
+    "end",
+    "ratio",
+];
+const UNREAD_UNITS: &[&str] = &[
+    "ps",
+    "picoseconds",
+    "h",
+    "hr",
+    "hrs",
+    "hours",
+    "days",
+    "ticks",
+    "cycles",
+    "jiffies",
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -83,7 +167,9 @@ fn words(heading: &str) -> Vec<String> {
 }
 
 fn has(heading: &str, list: &[&str]) -> bool {
-    words(heading).iter().any(|word| list.contains(&word.as_str()))
+    words(heading)
+        .iter()
+        .any(|word| list.contains(&word.as_str()))
 }
 
 /// - `rows/ms`, `frames per second` and `fps` are rates.
@@ -91,7 +177,8 @@ fn has(heading: &str, list: &[&str]) -> bool {
 pub fn is_rate(text: &str) -> bool {
     let words = words(&text.replace('/', " per "));
     let is_per_time = words.windows(2).any(|pair| {
-        pair[0] == "per" && (Unit::named(&pair[1]).is_some() || ["min", "h", "hour"].contains(&pair[1].as_str()))
+        pair[0] == "per"
+            && (Unit::named(&pair[1]).is_some() || ["min", "h", "hour"].contains(&pair[1].as_str()))
     });
     is_per_time || (has(text, RATE) && !has(text, TIMING))
 }
@@ -123,7 +210,9 @@ pub fn is_per_operation(heading: &str) -> bool {
 
 pub fn role(heading: &str) -> Role {
     let has = |list: &[&str]| has(heading, list);
-    let names_a_side = words(heading).iter().any(|word| Side::named(word).is_some());
+    let names_a_side = words(heading)
+        .iter()
+        .any(|word| Side::named(word).is_some());
     if has(&["unit", "units"]) {
         Role::Unit
     } else if has(&["exit", "exitcode", "returncode", "rc"]) {

@@ -20,7 +20,10 @@ pub fn read(file: &Value, hints: Hints) -> Result<Timings> {
         return Ok(timings);
     };
     let mut file_unit = None;
-    for (_, value) in fields.iter().filter(|(key, _)| headings::role(key) == Role::Unit) {
+    for (_, value) in fields
+        .iter()
+        .filter(|(key, _)| headings::role(key) == Role::Unit)
+    {
         let word = json::text(value);
         file_unit = Some(Unit::named(word).ok_or_else(|| headings::unknown_unit(word))?);
     }
@@ -33,11 +36,15 @@ pub fn read(file: &Value, hints: Hints) -> Result<Timings> {
                 continue;
             }
             (Role::OtherMeasure | Role::Summary | Role::RunNumber, Value::Array(_)) => {
-                timings.notes.push(format!("the list `{key}` is not read as timings"));
+                timings
+                    .notes
+                    .push(format!("the list `{key}` is not read as timings"));
                 continue;
             }
             (_, Value::Array(list)) if !list.iter().any(Value::is_object) => value.clone(),
-            (_, Value::Number(_)) if Side::named(&name).is_some() => Value::Array(vec![value.clone()]),
+            (_, Value::Number(_)) if Side::named(&name).is_some() => {
+                Value::Array(vec![value.clone()])
+            }
             _ if holds_list_of_numbers(value) => {
                 return Err(fault(
                     format!("`{key}` is not understood: its numbers are nested"),
@@ -59,7 +66,9 @@ pub fn read(file: &Value, hints: Hints) -> Result<Timings> {
     }
     for series in &mut timings.series {
         for (key, value) in &counts {
-            series.unexplained.insert((*key).clone(), vec![value.to_string()]);
+            series
+                .unexplained
+                .insert((*key).clone(), vec![value.to_string()]);
         }
     }
     Ok(timings)
@@ -70,7 +79,11 @@ fn check_are_times(key: &str, file: &Value, hints: Hints) -> Result<()> {
     if headings::says_time(key) {
         return Ok(());
     }
-    let remarks = file.as_object().into_iter().flat_map(|fields| fields.values()).map(json::text);
+    let remarks = file
+        .as_object()
+        .into_iter()
+        .flat_map(|fields| fields.values())
+        .map(json::text);
     if let Some(rate) = remarks.into_iter().find(|remark| headings::is_rate(remark)) {
         return Err(headings::unknown_unit(rate));
     }
@@ -82,7 +95,9 @@ fn check_are_times(key: &str, file: &Value, hints: Hints) -> Result<()> {
 
 fn holds_list_of_numbers(value: &Value) -> bool {
     match value {
-        Value::Array(list) => list.iter().any(|item| item.is_number() || holds_list_of_numbers(item)),
+        Value::Array(list) => list
+            .iter()
+            .any(|item| item.is_number() || holds_list_of_numbers(item)),
         Value::Object(fields) => fields.values().any(holds_list_of_numbers),
         _ => false,
     }

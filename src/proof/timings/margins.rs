@@ -24,21 +24,35 @@ pub struct Top {
 pub fn take_top(rows: &mut Vec<Row>) -> Result<Top> {
     let start = count_titles(rows);
     let headings_at = find_headings(rows, start);
-    let mut top = Top { titles: rows.drain(..headings_at.unwrap_or(start)).collect(), ..Top::default() };
+    let mut top = Top {
+        titles: rows.drain(..headings_at.unwrap_or(start)).collect(),
+        ..Top::default()
+    };
     if headings_at.is_some() {
         top.headings = rows.remove(0).cells;
         // Files that were joined repeat their headings.
         rows.retain(|row| row.cells != top.headings);
-        if rows.first().is_some_and(|row| holds_units(row, &top.headings)) {
+        if rows
+            .first()
+            .is_some_and(|row| holds_units(row, &top.headings))
+        {
             add_units(&mut top.headings, &rows.remove(0));
         }
     }
     for title in &top.titles {
         let has_failure = title.cells.iter().any(|cell| cell::is_failure(cell));
-        let is_like_data = title.has_number() && rows.iter().any(|row| shape(row) == shape(title) && (row.cell(0) == title.cell(0) || is_number(row.cell(0))));
+        let is_like_data = title.has_number()
+            && rows.iter().any(|row| {
+                shape(row) == shape(title)
+                    && (row.cell(0) == title.cell(0) || is_number(row.cell(0)))
+            });
         if is_like_data || (has_failure && title.cells.len() <= top.headings.len()) {
             return Err(fault(
-                format!("line {}: `{}` looks like a run, and stands above the headings", title.line, title.cells.join(" ")),
+                format!(
+                    "line {}: `{}` looks like a run, and stands above the headings",
+                    title.line,
+                    title.cells.join(" ")
+                ),
                 "move the headings to the top, or start the line with `#` if it is a remark",
             ));
         }
@@ -63,7 +77,12 @@ fn count_titles(rows: &[Row]) -> usize {
         if row.cells.iter().all(|cell| is_number(cell)) {
             break;
         }
-        if may_be_headings(row) && row.cells.iter().any(|cell| headings::role(cell) == Role::Timing) {
+        if may_be_headings(row)
+            && row
+                .cells
+                .iter()
+                .any(|cell| headings::role(cell) == Role::Timing)
+        {
             return index;
         }
     }
@@ -77,7 +96,9 @@ fn count_titles(rows: &[Row]) -> usize {
 fn may_be_headings(row: &Row) -> bool {
     match row.cells.as_slice() {
         _ if row.has_number() => false,
-        [only] => !cell::is_missing(only) && !only.starts_with(|first: char| first.is_ascii_digit()),
+        [only] => {
+            !cell::is_missing(only) && !only.starts_with(|first: char| first.is_ascii_digit())
+        }
         _ => true,
     }
 }
@@ -87,14 +108,21 @@ fn may_be_headings(row: &Row) -> bool {
 /// - `name,time_ms` beats `Checkout timings` above it.
 /// - It also beats `checkout,timeout` below it, which is then a run.
 fn find_headings(rows: &[Row], start: usize) -> Option<usize> {
-    let end = start + rows[start..].iter().take_while(|row| may_be_headings(row)).count();
+    let end = start
+        + rows[start..]
+            .iter()
+            .take_while(|row| may_be_headings(row))
+            .count();
     let first_data = rows.get(end);
     let width = first_data.map(|row| row.cells.len());
     (start..end)
         .filter(|index| !is_failed_run(&rows[*index], first_data))
         .max_by_key(|index| {
             let cells = &rows[*index].cells;
-            let known = cells.iter().filter(|cell| headings::role(cell) != Role::Unknown).count();
+            let known = cells
+                .iter()
+                .filter(|cell| headings::role(cell) != Role::Unknown)
+                .count();
             (Some(cells.len()) == width && known > 0, known, cells.len())
         })
 }
@@ -107,14 +135,19 @@ fn is_failed_run(row: &Row, first_data: Option<&Row>) -> bool {
     if row.cells.iter().any(|cell| headings::says_time(cell)) {
         return false;
     }
-    row.cells.iter().zip(&data.cells).any(|(own, below)| (cell::is_failure(own) && is_number(below)) || (!own.is_empty() && own == below))
+    row.cells.iter().zip(&data.cells).any(|(own, below)| {
+        (cell::is_failure(own) && is_number(below)) || (!own.is_empty() && own == below)
+    })
 }
 
 fn holds_units(row: &Row, headings: &[String]) -> bool {
     let is_unit = |cell: &String| Unit::named(cell.trim_matches(['(', ')', '[', ']'])).is_some();
     row.cells.len() <= headings.len()
         && row.cells.iter().any(is_unit)
-        && row.cells.iter().all(|cell| is_unit(cell) || cell::is_missing(cell))
+        && row
+            .cells
+            .iter()
+            .all(|cell| is_unit(cell) || cell::is_missing(cell))
 }
 
 fn add_units(headings: &mut [String], units: &Row) {
@@ -147,7 +180,12 @@ pub fn drop_summaries(rows: &mut Vec<Row>) {
 
 /// The cells before a row's first number, if one of them is a word such as `Mean`.
 fn summary_labels(row: &Row) -> Option<Vec<String>> {
-    let labels: Vec<String> = row.cells.iter().take_while(|cell| !is_number(cell)).cloned().collect();
+    let labels: Vec<String> = row
+        .cells
+        .iter()
+        .take_while(|cell| !is_number(cell))
+        .cloned()
+        .collect();
     if labels.iter().any(|label| headings::is_summary_label(label)) {
         return Some(labels);
     }

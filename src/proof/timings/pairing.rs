@@ -85,7 +85,10 @@ pub fn take_side(mut timings: Timings, side: Side, same_file: bool) -> Timings {
             match label {
                 Some((own, name)) if own == side => timings.series.push(Series { name, ..series }),
                 Some(_) => {}
-                None => timings.notes.push(format!("`{}` names no side, so it is not compared", series.name)),
+                None => timings.notes.push(format!(
+                    "`{}` names no side, so it is not compared",
+                    series.name
+                )),
             }
         }
     } else if two_commands && same_file {
@@ -112,8 +115,11 @@ pub fn pair(baseline: Timings, mut candidate: Timings) -> Result<Paired> {
         names(&baseline),
         names(&candidate)
     );
-    let mut waiting: HashMap<String, Series> =
-        candidate.series.into_iter().map(|series| (series.name.clone(), series)).collect();
+    let mut waiting: HashMap<String, Series> = candidate
+        .series
+        .into_iter()
+        .map(|series| (series.name.clone(), series))
+        .collect();
     let mut pairs = Vec::new();
     for old in baseline.series {
         let mut candidate = Vec::new();
@@ -121,7 +127,11 @@ pub fn pair(baseline: Timings, mut candidate: Timings) -> Result<Paired> {
             check_unexplained(&old, &new)?;
             candidate = new.samples;
         }
-        pairs.push(Pair { name: old.name, baseline: old.samples, candidate });
+        pairs.push(Pair {
+            name: old.name,
+            baseline: old.samples,
+            candidate,
+        });
     }
     if pairs.iter().all(|pair| pair.candidate.is_empty()) {
         let next_step =
@@ -133,7 +143,9 @@ pub fn pair(baseline: Timings, mut candidate: Timings) -> Result<Paired> {
     }
     let mut notes: BTreeSet<String> = baseline.notes.into_iter().chain(candidate.notes).collect();
     for name in waiting.keys() {
-        notes.insert(format!("`{name}` is only in the candidate, so it is not compared"));
+        notes.insert(format!(
+            "`{name}` is only in the candidate, so it is not compared"
+        ));
     }
     if pairs.iter().all(|pair| pair.baseline == pair.candidate) {
         notes.insert("both sides hold the same samples, so this compares nothing; `FILE#NAME` chooses one benchmark of a file".to_owned());
@@ -152,12 +164,20 @@ pub fn pair(baseline: Timings, mut candidate: Timings) -> Result<Paired> {
 fn check_unexplained(old: &Series, new: &Series) -> Result<()> {
     for heading in old.unexplained.keys().chain(new.unexplained.keys()) {
         let agree = match (old.unexplained.get(heading), new.unexplained.get(heading)) {
-            (Some(old), Some(new)) => old == new || old.iter().chain(new).all(|value| Some(value) == old.first()),
+            (Some(old), Some(new)) => {
+                old == new
+                    || old
+                        .iter()
+                        .chain(new)
+                        .all(|value| Some(value) == old.first())
+            }
             _ => false,
         };
         if !agree {
             return Err(fault(
-                format!("the column `{heading}` is not understood, and it differs between the sides"),
+                format!(
+                    "the column `{heading}` is not understood, and it differs between the sides"
+                ),
                 "take it out; or, if it counts operations, head the timings `total_ms` (it divides them) or `ms/op` (it does not), and it `iterations`",
             ));
         }

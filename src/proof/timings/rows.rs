@@ -106,10 +106,7 @@ fn separator(lines: &[(usize, &str)], hints: Hints) -> Option<u8> {
     let has_columns = headings.last().is_some_and(|heading| {
         heading.trim_end_matches(',').contains(',') && heading.split_whitespace().count() < 4
     });
-    let lone_numbers = data
-        .iter()
-        .filter(|line| is_number(line.trim()))
-        .count();
+    let lone_numbers = data.iter().filter(|line| is_number(line.trim())).count();
     let counts_runs = data.len() > 2
         && (0..=1).any(|start| {
             (start..)

@@ -81,9 +81,15 @@ impl Timings {
 
     /// The benchmark of this name, which is added if it is new.
     pub fn named(&mut self, name: &str) -> &mut Series {
-        let index = *self.index_by_name.entry(name.to_owned()).or_insert(self.series.len());
+        let index = *self
+            .index_by_name
+            .entry(name.to_owned())
+            .or_insert(self.series.len());
         if index == self.series.len() {
-            self.series.push(Series { name: name.to_owned(), ..Series::default() });
+            self.series.push(Series {
+                name: name.to_owned(),
+                ..Series::default()
+            });
         }
         &mut self.series[index]
     }
@@ -98,10 +104,16 @@ impl Timings {
 
     pub fn add_series(&mut self, name: &str, samples: Vec<f64>) -> Result<()> {
         if samples.is_empty() {
-            return Err(self.format.lacks_samples().context(format!("cannot use `{name}`")));
+            return Err(self
+                .format
+                .lacks_samples()
+                .context(format!("cannot use `{name}`")));
         }
         if self.has(name) {
-            return Err(mixed(format!("two benchmarks are named `{name}`"), "give each benchmark its own name"));
+            return Err(mixed(
+                format!("two benchmarks are named `{name}`"),
+                "give each benchmark its own name",
+            ));
         }
         self.named(name).samples = samples;
         Ok(())
@@ -116,7 +128,10 @@ impl Timings {
     pub fn add_condition(&mut self, what: &'static str, value: &str) -> Result<()> {
         match self.conditions.iter().find(|(known, _)| *known == what) {
             Some((_, earlier)) if earlier != value => {
-                return Err(mixed(format!("the {what} is `{earlier}`, then `{value}`"), "keep one run in a file"));
+                return Err(mixed(
+                    format!("the {what} is `{earlier}`, then `{value}`"),
+                    "keep one run in a file",
+                ));
             }
             None if !value.is_empty() => self.conditions.push((what, value.to_owned())),
             _ => {}

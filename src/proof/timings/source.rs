@@ -31,11 +31,17 @@ impl Source {
             for (at, _) in text.match_indices('#') {
                 let (path, name) = (Path::new(&text[..at]), &text[at + 1..]);
                 if path.exists() {
-                    return Self { path: path.to_owned(), chosen: Some(name.to_owned()) };
+                    return Self {
+                        path: path.to_owned(),
+                        chosen: Some(name.to_owned()),
+                    };
                 }
             }
         }
-        Self { path: argument.to_owned(), chosen: None }
+        Self {
+            path: argument.to_owned(),
+            chosen: None,
+        }
     }
 
     fn load(&self, side: Side, same_file: bool, hints: Hints) -> Result<(Timings, Vec<PathBuf>)> {

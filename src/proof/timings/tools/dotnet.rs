@@ -3,11 +3,11 @@
 use anyhow::Result;
 use serde_json::Value;
 
+use crate::proof::timings::format::Format;
 use crate::proof::timings::json::{self, items, text};
 use crate::proof::timings::refusal::{failed, sample};
-use crate::proof::timings::tools::found::{Found, add_all};
-use crate::proof::timings::format::Format;
 use crate::proof::timings::series::Timings;
+use crate::proof::timings::tools::found::{Found, add_all};
 use crate::proof::timings::unit::Unit;
 
 pub fn read(file: &Value) -> Result<Timings> {
@@ -24,7 +24,11 @@ pub fn read(file: &Value) -> Result<Timings> {
             return Err(failed(format!("`{name}` failed")));
         }
         let job = display.split_once(": ").map_or("", |(_, job)| job);
-        found.push(Found { group: job.to_owned(), name: name.to_owned(), samples: samples(benchmark, name)? });
+        found.push(Found {
+            group: job.to_owned(),
+            name: name.to_owned(),
+            samples: samples(benchmark, name)?,
+        });
     }
     add_all(&mut timings, found)?;
     Ok(timings)
@@ -38,8 +42,11 @@ fn samples(benchmark: &Value, name: &str) -> Result<Vec<f64>> {
     let mut samples = Vec::new();
     for measurement in items(&benchmark["Measurements"]) {
         if measurement["IterationStage"] == "Result" || measurement["IterationMode"] == "Result" {
-            let [total, operations] = ["Nanoseconds", "Operations"].map(|key| json::number(&measurement[key]).unwrap_or(f64::NAN));
-            samples.push(sample(total / operations, Unit::Nanoseconds, || format!("a timing of `{name}`"))?);
+            let [total, operations] = ["Nanoseconds", "Operations"]
+                .map(|key| json::number(&measurement[key]).unwrap_or(f64::NAN));
+            samples.push(sample(total / operations, Unit::Nanoseconds, || {
+                format!("a timing of `{name}`")
+            })?);
         }
     }
     Ok(samples)

@@ -13,7 +13,11 @@ pub struct Found {
 }
 
 pub fn add_all(timings: &mut Timings, found: Vec<Found>) -> Result<()> {
-    let names = distinct_names(found.iter().map(|one| (one.group.as_str(), one.name.as_str())));
+    let names = distinct_names(
+        found
+            .iter()
+            .map(|one| (one.group.as_str(), one.name.as_str())),
+    );
     for (name, one) in names.iter().zip(found) {
         timings.add_series(name, one.samples)?;
     }

@@ -4,9 +4,9 @@ use anyhow::Result;
 use serde_json::Value;
 
 use crate::error::fault;
+use crate::proof::timings::format::Format;
 use crate::proof::timings::json::{self, items, text};
 use crate::proof::timings::refusal::failed;
-use crate::proof::timings::format::Format;
 use crate::proof::timings::series::Timings;
 use crate::proof::timings::unit::Unit;
 
@@ -39,7 +39,9 @@ pub fn read(file: &Value) -> Result<Timings> {
         timings.add_sample(name, json::timing(&row["real_time"], unit, place)?);
     }
     if let Some(name) = summarised.into_iter().find(|name| !timings.has(name)) {
-        return Err(Format::Google.lacks_samples().context(format!("cannot use `{name}`")));
+        return Err(Format::Google
+            .lacks_samples()
+            .context(format!("cannot use `{name}`")));
     }
     Ok(timings)
 }

@@ -3,12 +3,12 @@
 use anyhow::Result;
 use serde_json::Value;
 
+use crate::proof::timings::format::Format;
 use crate::proof::timings::headings::unknown_unit;
 use crate::proof::timings::json::{self, items, text};
 use crate::proof::timings::refusal::sample;
-use crate::proof::timings::tools::found::{Found, add_all};
-use crate::proof::timings::format::Format;
 use crate::proof::timings::series::Timings;
+use crate::proof::timings::tools::found::{Found, add_all};
 use crate::proof::timings::unit::Unit;
 
 pub fn read(file: &Value) -> Result<Timings> {
@@ -16,7 +16,11 @@ pub fn read(file: &Value) -> Result<Timings> {
     for result in items(file) {
         let name = full_name(result);
         let samples = samples(&result["primaryMetric"], &name)?;
-        found.push(Found { group: text(&result["mode"]).to_owned(), name, samples });
+        found.push(Found {
+            group: text(&result["mode"]).to_owned(),
+            name,
+            samples,
+        });
     }
     let mut timings = Timings::new(Format::Jmh);
     add_all(&mut timings, found)?;
@@ -47,15 +51,30 @@ fn samples(metric: &Value, name: &str) -> Result<Vec<f64>> {
         Some((word, "op")) => (word, false),
         _ => ("", false),
     };
-    let Some(unit) = (if word == "min" { Some(Unit::Minutes) } else { Unit::named(word) }) else {
+    let Some(unit) = (if word == "min" {
+        Some(Unit::Minutes)
+    } else {
+        Unit::named(word)
+    }) else {
         return Err(unknown_unit(score_unit).context(format!("cannot use `{name}`")));
     };
-    let mut scores: Vec<f64> = items(&metric["rawData"]).iter().flat_map(items).map(number).collect();
-    scores.extend(items(&metric["rawDataHistogram"]).iter().flat_map(items).map(mean_of_histogram));
+    let mut scores: Vec<f64> = items(&metric["rawData"])
+        .iter()
+        .flat_map(items)
+        .map(number)
+        .collect();
+    scores.extend(
+        items(&metric["rawDataHistogram"])
+            .iter()
+            .flat_map(items)
+            .map(mean_of_histogram),
+    );
     let mut samples = Vec::new();
     for (index, score) in (1_usize..).zip(scores) {
         let time = if is_rate { 1.0 / score } else { score };
-        samples.push(sample(time, unit, || format!("timing {index} of `{name}`"))?);
+        samples.push(sample(time, unit, || {
+            format!("timing {index} of `{name}`")
+        })?);
     }
     Ok(samples)
 }

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use serde_json::Value;
 
+use crate::proof::timings::format::Format;
 use crate::proof::timings::headings::unknown_unit;
 use crate::proof::timings::json::{self, items, text};
-use crate::proof::timings::format::Format;
 use crate::proof::timings::series::Timings;
 use crate::proof::timings::unit::Unit;
 
@@ -29,5 +29,7 @@ pub fn read(file: &Value) -> Result<Timings> {
 
 /// pyperf moves what all parts have in common up to their parent.
 fn metadata<'a>(key: &str, innermost_first: &[&'a Value]) -> Option<&'a str> {
-    innermost_first.iter().find_map(|part| part["metadata"][key].as_str())
+    innermost_first
+        .iter()
+        .find_map(|part| part["metadata"][key].as_str())
 }

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::proof::timings::json::{self, items, text};
 use crate::proof::timings::format::Format;
+use crate::proof::timings::json::{self, items, text};
 use crate::proof::timings::series::Timings;
 use crate::proof::timings::unit::Unit;
 

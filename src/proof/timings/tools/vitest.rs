@@ -3,11 +3,11 @@
 use anyhow::Result;
 use serde_json::Value;
 
+use crate::proof::timings::format::Format;
 use crate::proof::timings::json::{self, items, text};
 use crate::proof::timings::refusal::failed;
-use crate::proof::timings::tools::found::{Found, add_all};
-use crate::proof::timings::format::Format;
 use crate::proof::timings::series::Timings;
+use crate::proof::timings::tools::found::{Found, add_all};
 use crate::proof::timings::unit::Unit;
 
 pub fn read(file: &Value) -> Result<Timings> {
@@ -32,7 +32,11 @@ pub fn read(file: &Value) -> Result<Timings> {
                 };
                 let samples =
                     json::timings(&task["latency"]["samples"], Unit::Milliseconds, &name)?;
-                found.push(Found { group: file_name.to_owned(), name, samples });
+                found.push(Found {
+                    group: file_name.to_owned(),
+                    name,
+                    samples,
+                });
             }
         }
         if suite["status"] == "failed" {
