@@ -24,6 +24,7 @@ mod relay;
 mod report;
 mod review;
 mod route;
+mod running;
 mod scan;
 mod syntax;
 mod text;

@@ -1,6 +1,7 @@
 //! `crucible-gate proof`
 
 mod args;
+mod tests;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -10,10 +11,12 @@ pub use args::{Args, duration};
 
 use super::output::Exit;
 use crate::error::fault;
-use crate::gate;
+use crate::evidence::Subject;
+use crate::gate::{self, Narrowing};
 use crate::git::{Repo, Request, ci};
 use crate::policy::{InForce, Origin, Policy};
 use crate::proof::{self, Maker, Verification};
+use crate::report::Gate;
 
 pub fn run(Args { action, output }: Args) -> Result<Exit> {
     let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template(
@@ -25,6 +28,7 @@ pub fn run(Args { action, output }: Args) -> Result<Exit> {
         bar.set_position(done as u64);
     };
     let result = match action {
+        Action::Tests(args) => return tests::run(&args, output),
         Action::Run(args) => Maker::new(&Repo::discover()?, &args.name, args.options())
             .and_then(|maker| maker.run(args.command())),
         Action::Perf(args) => Maker::new(&Repo::discover()?, &args.name, args.options())
@@ -82,10 +86,11 @@ fn verify_changes(
             "set `max_ratio` in the policy's [[proof]]",
         ));
     }
-    let mut all = Vec::new();
+    let (mut all, mut test_runs) = (Vec::new(), Verification::from(Vec::new()));
     for change in gate::select(repo, Some(request))?.changes {
         let subject = gate::subject(repo, change)?;
         let mut assessments = proof::verify_change(&subject)?;
+        verify_tests(&subject, args, &mut test_runs)?;
         if args.rerun {
             let required = proof::required_names(&subject);
             let base = committed_policy(subject.policy, &subject.policy_origin);
@@ -101,7 +106,42 @@ fn verify_changes(
         }
         all.extend(assessments);
     }
-    Ok(all.into())
+    Ok(test_runs.with_proofs(all))
+}
+
+/// What the records of `proof tests` say or, with `--rerun`, what a new run does.
+fn verify_tests(subject: &Subject, args: &VerifyArgs, found: &mut Verification) -> Result<()> {
+    let narrowing = Narrowing {
+        only: vec![Gate::Proof],
+        paths: Vec::new(),
+    };
+    let recorded = proof::tests::check(subject)?;
+    if recorded.not_run.is_some() {
+        return Ok(());
+    }
+    found.has_test_records = true;
+    // The gate's own report, so that a waived finding stays waived.
+    let mut standing = gate::judge(subject, &narrowing)?.findings;
+    standing.retain(|finding| {
+        recorded
+            .findings
+            .iter()
+            .any(|own| own.fingerprint == finding.fingerprint)
+    });
+    if args.rerun
+        && let Some(mut tested) = tests::rerun(subject)?
+    {
+        standing.retain(|finding| {
+            tested
+                .findings
+                .iter()
+                .all(|again| again.fingerprint != finding.fingerprint)
+        });
+        standing.append(&mut tested.findings);
+        found.tests.push(tested);
+    }
+    found.findings.extend(standing);
+    Ok(())
 }
 
 fn verify_here(repo: &Repo, args: &VerifyArgs, progress: proof::Progress) -> Result<Verification> {
@@ -110,6 +150,18 @@ fn verify_here(repo: &Repo, args: &VerifyArgs, progress: proof::Progress) -> Res
         true => proof::verify_work_tree(repo, &at_head.policy, args.max_ratio)?,
         false => proof::verify_files(Some(repo), &args.files, &at_head.policy, args.max_ratio)?,
     };
+    let mut test_runs = Verification::from(Vec::new());
+    if args.files.is_empty() {
+        for change in gate::select(repo, None)?.changes {
+            verify_tests(&gate::subject(repo, change)?, args, &mut test_runs)?;
+        }
+        if assessments.is_empty() && !test_runs.has_test_records {
+            return Err(fault(
+                "there is no proof to verify in .crucible/proofs",
+                "make one with `crucible-gate proof tests`, `run`, `perf` or `import`, or name a file",
+            ));
+        }
+    }
     if args.rerun {
         // On a branch, HEAD's policy is the change's own.
         let mut change = repo.unpushed_change()?;
@@ -139,7 +191,7 @@ fn verify_here(repo: &Repo, args: &VerifyArgs, progress: proof::Progress) -> Res
         }
         proof::ensure_measured(&assessments, &required)?;
     }
-    Ok(assessments.into())
+    Ok(test_runs.with_proofs(assessments))
 }
 
 /// A policy that the change itself brings pins nothing that may be run.

@@ -138,7 +138,7 @@ fn run_gate(gate: Gate, subject: &Subject) -> Result<GateOutcome> {
         Gate::Policy => policy::check(subject),
         Gate::Scan => scan::check(subject),
         Gate::Review => review::check(subject),
-        Gate::Proof => proof::check(subject),
+        Gate::Proof => Ok(proof::check(subject)?.and(proof::tests::check(subject)?)),
         Gate::Checkpoint => relay::check(subject),
         Gate::Workflow => Ok(spec::check(subject)?.and(reproduce::check(subject)?)),
     }

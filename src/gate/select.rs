@@ -5,6 +5,7 @@ use anyhow::Result;
 use crate::error::fault;
 use crate::evidence::{has_record_path, is_record};
 use crate::git::{Change, FileChange, Repo, Request, ScopeKind, Selected, ci};
+use crate::project::{ci_service, is_code};
 use crate::text::count;
 
 /// With no request: in CI, the event and the job's own work; else what is staged; else uncommitted work; else
@@ -78,7 +79,8 @@ fn event_and_work(repo: &Repo, event: ci::Event) -> Result<Selected> {
 
 /// A job leaves files such as `report.sarif` in its checkout, and they are nobody's work.
 fn may_be_output(file: &FileChange) -> bool {
-    file.old.is_none() && !crate::workflow::layout::is_code(&file.path)
+    let path = file.path.to_str_lossy();
+    file.old.is_none() && !is_code(&path) && ci_service(&path).is_none()
 }
 
 fn uncommitted_work(repo: &Repo) -> Result<Option<Change>> {

@@ -10,6 +10,7 @@ pub mod ci;
 mod command;
 mod committed;
 mod contents;
+mod export;
 mod folders;
 pub mod history;
 pub mod hooks;
@@ -33,6 +34,7 @@ mod worktree;
 
 pub use change::{Change, ScopeKind, Selected};
 pub use command::{Git, nul_fields};
+pub use export::Export;
 pub use merge::{Merge, Side, keep_side};
 pub use object::{Entry, FileChange, Mode, ObjectId};
 pub use path::{POLICY_FILE, RepoPath};

@@ -91,7 +91,7 @@ impl WorkTree {
     }
 
     /// The checkout at `root`, if there is one.
-    fn at(root: &Path) -> Result<Option<Self>> {
+    pub(super) fn at(root: &Path) -> Result<Option<Self>> {
         let marker = root.join(".git");
         let git_dir = if marker.is_dir() {
             Some(marker)

@@ -9,6 +9,7 @@ pub mod proof;
 pub mod review;
 pub mod route;
 pub mod scan;
+pub mod tests;
 mod trust;
 pub mod workflow;
 
@@ -37,6 +38,7 @@ pub struct Policy {
     pub review: review::Review,
     pub qa: Vec<review::Qa>,
     pub proof: Vec<proof::Proof>,
+    pub tests: tests::Tests,
     pub agents: agents::Agents,
     pub roles: agents::Roles,
     pub workflow: workflow::Workflow,
@@ -89,6 +91,7 @@ impl Policy {
         found.extend(self.review.loosenings(&new.review));
         found.extend(review::dropped_qa(&self.qa, &new.qa));
         found.extend(proof::loosenings(&self.proof, &new.proof));
+        found.extend(self.tests.loosenings(&new.tests));
         found.extend(agents::swapped(&self.agents, &new.agents, &self.roles));
         found.extend(self.roles.loosenings(&new.roles));
         found.extend(self.workflow.loosenings(&new.workflow));
@@ -104,6 +107,7 @@ impl Policy {
         scan::validate(&self.rules, &self.scan, &self.limits)?;
         review::validate(&self.review, &self.qa)?;
         proof::validate(&self.proof)?;
+        self.tests.validate()?;
         agents::validate_agents(&self.agents)?;
         workflow::validate(&self.workflow)
     }

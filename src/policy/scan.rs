@@ -21,10 +21,18 @@ const KEYS: &[&str] = &[
     "weakened-test",
     "weakened-config",
     "stub",
+    "changed-behaviour",
+    "idle-test",
     "override",
     "paths",
 ];
 
+/// The rules of the scan, without those of `proof tests`.
+pub fn scan_rule_ids() -> impl Iterator<Item = &'static str> {
+    rule_ids().filter(|id| !matches!(*id, "changed-behaviour" | "idle-test"))
+}
+
+/// Every rule that takes a level.
 pub fn rule_ids() -> impl Iterator<Item = &'static str> {
     KEYS.iter()
         .copied()

@@ -7,6 +7,7 @@ use super::plot::duration;
 use super::problem::{Problem, Rule};
 use super::record::{Benchmark, Evidence, Proof, Run, Timed};
 use super::stats::Standing;
+use super::tests::Tested;
 use crate::git::RepoPath;
 use crate::policy::proof::Proof as Demand;
 use crate::report::{Finding, Gate, Status};
@@ -45,23 +46,37 @@ pub struct Verification {
     pub status: Status,
     pub proofs: Vec<Assessment>,
     pub findings: Vec<Finding>,
+    /// The runs of `proof tests` that were repeated.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<Tested>,
+    /// Whether a record of `proof tests` was added or is required.
+    #[serde(skip)]
+    pub has_test_records: bool,
+}
+
+impl Verification {
+    pub fn with_proofs(mut self, proofs: Vec<Assessment>) -> Self {
+        for proof in &proofs {
+            self.findings.extend(proof.findings.clone());
+        }
+        self.proofs.extend(proofs);
+        if self.findings.iter().any(Finding::blocks) {
+            self.status = Status::Fail;
+        }
+        self
+    }
 }
 
 impl From<Vec<Assessment>> for Verification {
     fn from(proofs: Vec<Assessment>) -> Self {
-        let findings: Vec<Finding> = proofs
-            .iter()
-            .flat_map(|proof| proof.findings.clone())
-            .collect();
-        Self {
-            status: if findings.iter().any(Finding::blocks) {
-                Status::Fail
-            } else {
-                Status::Pass
-            },
-            proofs,
-            findings,
-        }
+        let empty = Self {
+            status: Status::Pass,
+            proofs: Vec::new(),
+            findings: Vec::new(),
+            tests: Vec::new(),
+            has_test_records: false,
+        };
+        empty.with_proofs(proofs)
     }
 }
 

@@ -22,6 +22,7 @@ use crate::files::check_name;
 use crate::git::{Repo, RepoPath, Snapshot};
 use crate::policy::proof::{Command, Proof as Demand};
 use crate::policy::{Globs, InForce, Policy};
+use crate::running::Location;
 use crate::text::name_some;
 
 /// What the command line says. The policy's entry fills in the rest.
@@ -118,7 +119,7 @@ impl<'a> Maker<'a> {
         let command = self
             .or_pinned(command.as_ref(), |demand| &demand.command)
             .ok_or_else(|| self.nothing_pinned("command"))?;
-        let folder = self.repo.root()?.join(self.folder.to_path_buf());
+        let folder = Location::plain(self.repo.root()?).below(&self.folder.to_path_buf());
         let run = self.watching(|| measure::run_once(&command, &folder, self.options.effort));
         self.finish(
             run.map(Evidence::Run),
@@ -149,7 +150,10 @@ impl<'a> Maker<'a> {
                 .map(|revision| self.repo.commit(revision))
                 .transpose()?,
         };
-        let place = (self.repo.root()?, &*self.folder.to_path_buf());
+        let place = (
+            &Location::plain(self.repo.root()?),
+            &*self.folder.to_path_buf(),
+        );
         let timed = self
             .watching(|| {
                 measure::time(

@@ -1,6 +1,6 @@
 //! Runs a proof's commands, and times two of them in turn.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -10,10 +10,10 @@ use super::problem::Rule;
 use super::record::{Benchmark, Run};
 use super::stats::Standing;
 use crate::error::Advise;
-use crate::git::checkout::Checkout;
 use crate::git::{ObjectId, Repo, Snapshot};
 use crate::policy::proof::{Command, Proof as Demand};
 use crate::process::{Ending, Finished, Job, NotStarted, Output};
+use crate::running::{Location, Place};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(3600);
 const DEFAULT_BUDGET: Duration = Duration::from_secs(30);
@@ -62,8 +62,9 @@ impl Effort {
         }
     }
 
-    fn job(self, job: Job, folder: &Path) -> Job {
-        job.folder(folder)
+    fn job(self, job: Job, folder: &Location) -> Job {
+        folder
+            .prepare(job)
             .timeout(self.timeout.unwrap_or(DEFAULT_TIMEOUT))
     }
 }
@@ -80,7 +81,7 @@ fn milliseconds(elapsed: Duration) -> f64 {
 }
 
 /// Runs a plain check, with its output passed on.
-pub fn run_once(command: &Command, folder: &Path, effort: Effort) -> Result<Run> {
+pub fn run_once(command: &Command, folder: &Location, effort: Effort) -> Result<Run> {
     let finished = effort
         .job(as_written(command), folder)
         .output(Output::Show)
@@ -116,33 +117,32 @@ fn succeeded(what: &str, command: &Command, finished: &Finished) -> Result<()> {
 struct Bench<'a> {
     workload: &'a Workload,
     /// The baseline's, then the candidate's.
-    folders: [PathBuf; 2],
+    folders: [Location; 2],
     effort: Effort,
     /// A shell's start-up time would dilute the ratio, so it is left out unless either side needs one.
     without_shell: bool,
 }
 
-/// Builds, warms up, and then runs the two sides in turn. Both run in `folder`, below `root` or the baseline's checkout.
+/// Builds, warms up, and then runs the two sides in turn. Both run in `folder`, below `root` or the baseline's place.
 pub fn time(
     repo: &Repo,
     workload: &Workload,
-    (root, folder): (&Path, &Path),
+    (root, folder): (&Location, &Path),
     effort: Effort,
     limit: Option<f64>,
     progress: Progress,
 ) -> Result<Benchmark> {
-    let checkout = workload
+    let place = workload
         .baseline_commit
         .as_ref()
-        .map(|commit| Checkout::whole(repo, &Snapshot::Tree(commit.clone())));
-    let checkout = checkout
+        .map(|commit| Place::new(repo, &Snapshot::Tree(commit.clone())))
         .transpose()
         .context("cannot check out the baseline")?;
     let mut bench = Bench {
         workload,
         folders: [
-            checkout.as_ref().map_or(root, Checkout::root).join(folder),
-            root.join(folder),
+            place.as_ref().map_or(root, Place::location).below(folder),
+            root.below(folder),
         ],
         effort,
         without_shell: workload.baseline.words().is_some() && workload.candidate.words().is_some(),
@@ -165,9 +165,12 @@ impl Bench<'_> {
         };
         let [baseline, candidate] = &self.folders;
         let sides = [("baseline's build", baseline), ("build", candidate)];
-        for (what, folder) in sides.into_iter().skip(usize::from(baseline == candidate)) {
-            let job = as_written(build)
-                .folder(folder)
+        for (what, folder) in sides
+            .into_iter()
+            .skip(usize::from(baseline.root == candidate.root))
+        {
+            let job = folder
+                .prepare(as_written(build))
                 .timeout(DEFAULT_TIMEOUT)
                 .output(Output::Show);
             succeeded(what, build, &job.run()?)?;

@@ -14,6 +14,7 @@ mod record;
 mod rerun;
 mod scripts;
 mod stats;
+pub mod tests;
 mod text;
 pub mod timings;
 mod verify;
@@ -30,4 +31,4 @@ pub use verify::{verify_change, verify_files, verify_work_tree};
 
 use crate::evidence::Kind;
 
-pub const RECORDS: &[Kind] = &[Kind::of::<record::Proof>()];
+pub const RECORDS: &[Kind] = &[Kind::of::<record::Proof>(), Kind::of::<tests::TestRun>()];

@@ -14,10 +14,10 @@ use super::problem::Problem;
 use super::record::Timed;
 use super::scripts::paths_with_scripts;
 use crate::error::fault;
-use crate::git::checkout::Checkout;
 use crate::git::{Change, ObjectId, Repo};
 use crate::policy::Policy;
 use crate::policy::proof::Proof as Demand;
+use crate::running::{Location, Place};
 
 /// Adds a new measurement for each proof that `base` pins, and says of the others that they got none.
 /// With a `change`, its target is measured; without one, the work tree.
@@ -101,16 +101,17 @@ impl Rerun<'_> {
     fn measure(&self, recorded: &Assessment) -> Result<Assessment> {
         let mut assessment = Assessment::named(&self.demand.name, "rerun");
         assessment.method = Some("rerun");
-        let checkout = self.checkout_of_target()?;
-        let root = checkout
-            .as_ref()
-            .map_or_else(|| self.repo.root(), |checkout| Ok(checkout.root()))?;
-        if checkout.is_some() {
-            assessment.notes.push(
-                "the work tree differs from the change, so this ran in a temporary checkout"
-                    .to_owned(),
-            );
-        }
+        let place = self.place_of_target()?;
+        let root = &match &place {
+            Some(place) => {
+                let note =
+                    "the work tree differs from the change, so this ran in a copy of the change";
+                assessment.notes.push(note.to_owned());
+                assessment.notes.extend(place.notes());
+                place.location().clone()
+            }
+            None => Location::plain(self.repo.root()?),
+        };
         if let Err(error) = self.run_in(root, recorded, &mut assessment) {
             assessment.refuse(Problem::from_error(error)?);
         }
@@ -118,24 +119,24 @@ impl Rerun<'_> {
     }
 
     /// `None` where the work tree holds the content to measure.
-    fn checkout_of_target(&self) -> Result<Option<Checkout>> {
+    fn place_of_target(&self) -> Result<Option<Place<'_>>> {
         let Some(change) = self.change else {
             return Ok(None);
         };
         if self.repo.root().is_err() {
-            return Checkout::whole(self.repo, &change.target).map(Some);
+            return Place::new(self.repo, &change.target).map(Some);
         }
         let paths = &paths_with_scripts(self.repo, &self.demand.paths, self.demand)?;
         let wanted = Tree::new(self.repo, change.target.clone()).hash(paths)?;
         if Tree::work_tree(self.repo)?.hash(paths)? == wanted {
             return Ok(None);
         }
-        Checkout::whole(self.repo, &change.target).map(Some)
+        Place::new(self.repo, &change.target).map(Some)
     }
 
     fn run_in(
         &self,
-        root: &Path,
+        root: &Location,
         recorded: &Assessment,
         assessment: &mut Assessment,
     ) -> Result<()> {

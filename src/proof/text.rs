@@ -9,7 +9,13 @@ use crate::text::{count, printable};
 
 impl Verification {
     pub fn to_text(&self) -> String {
-        let proofs: Vec<String> = self.proofs.iter().map(Assessment::to_text).collect();
+        let mut proofs: Vec<String> = self.proofs.iter().map(Assessment::to_text).collect();
+        proofs.extend(self.tests.iter().map(|tested| tested.to_text() + "\n"));
+        if self.has_test_records && self.tests.is_empty() {
+            proofs.push(
+                "proof tests: its records were read, and the tests were not run again\n".to_owned(),
+            );
+        }
         let findings = Some(render_findings(&self.findings)).filter(|text| !text.is_empty());
         proofs
             .into_iter()

@@ -166,12 +166,6 @@ pub fn verify_work_tree(
     for records in by_name.into_values() {
         assessments.extend(current_of_name(records, &mut tree, policy)?);
     }
-    if assessments.is_empty() {
-        return Err(fault(
-            "there is no proof to verify in .crucible/proofs",
-            "make one with `crucible-gate proof run`, `perf` or `import`, or name a file",
-        ));
-    }
     Ok(assessments)
 }
 

@@ -7,7 +7,6 @@ use anyhow::{Context, Result};
 
 use super::rounds::CommandRun;
 use crate::error::Advise;
-use crate::git::checkout::Checkout;
 use crate::git::{FileChange, Repo, Snapshot};
 use crate::policy::review::Qa;
 use crate::process::{Ending, Job};
@@ -37,7 +36,7 @@ pub fn run_commands(
     let difference = work_tree_differences(repo, &target)?.pop();
     let checkout = difference
         .as_ref()
-        .map(|_| Checkout::whole(repo, &target))
+        .map(|_| crate::running::Place::new(repo, &target))
         .transpose()?;
     let folder = match &checkout {
         Some(checkout) => checkout.root(),

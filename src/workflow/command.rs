@@ -11,13 +11,15 @@ use super::layout::is_code;
 use super::output::{self, Reached};
 use crate::files::{read_input, safe_join};
 use crate::git::{Repo, RepoPath};
-use crate::process::{Ending, Job, NotStarted};
+use crate::process::{Ending, Finished, Job, NotStarted};
+use crate::running::{Location, Outcome, SuiteRun, TestResult, run_typed};
 use crate::text::{hash_parts, mask_secrets, sha256_hex, shell_quote, unversioned_name};
 
 pub const DEFAULT_TIMEOUT_SECONDS: u64 = 1800;
 /// A shell's exit status for a program that it cannot find.
 const NOT_FOUND: i32 = 127;
 const MAX_SCRIPT_BYTES: u64 = 64 << 20;
+const FAILURES_SHOWN: usize = 5;
 const TAIL_LINES: usize = 30;
 
 /// The exact command. It stays on this machine: nothing is ever run because a record names it.
@@ -98,34 +100,75 @@ impl TestCommand {
             .any(|word| self.folder.to_path_buf().join(word) == path.to_path_buf())
     }
 
-    pub fn run(&self, top: &Path, timeout_seconds: u64) -> Result<CommandRun> {
+    pub fn run(&self, location: &Location, timeout_seconds: u64) -> Result<CommandRun> {
         let folder = if self.folder.as_bytes().is_empty() {
-            top.to_owned()
+            location.root.clone()
         } else {
-            safe_join(top, &self.folder.to_path_buf())?
+            safe_join(&location.root, &self.folder.to_path_buf())?
         };
-        let job = match self.words.as_slice() {
-            [line] if line.contains(' ') && !folder.join(line).exists() => Job::shell(line),
-            words => Job::argv(words),
-        };
-        // Python trusts its cache for a file of the same size that was edited within the same second.
-        let job = job
-            .folder(&folder)
-            .env("PYTHONDONTWRITEBYTECODE", "1")
-            .timeout(Duration::from_secs(timeout_seconds));
-        // Go would answer every run after the first from its cache.
-        let go_flags = format!("{} -count=1", std::env::var("GOFLAGS").unwrap_or_default());
-        let finished = match job.env("GOFLAGS", go_flags.trim()).run() {
+        let timeout = Duration::from_secs(timeout_seconds);
+        let (finished, report) = match self.start(location, &folder, timeout) {
             Err(error) if error.is::<NotStarted>() => {
                 return Ok(CommandRun {
                     outcome: CommandOutcome::Inconclusive(format!("{error:#}")),
                     tail: String::new(),
                 });
             }
-            finished => finished?,
+            ran => ran?,
         };
+        let outcome = match reported_outcome(&report, finished.ending) {
+            Some(outcome) => outcome,
+            None => self.printed_outcome(&finished, &folder, timeout_seconds),
+        };
+        let failures = report.iter().filter(|test| test.outcome.is_failure());
+        let failures: Vec<String> = failures
+            .take(FAILURES_SHOWN)
+            .map(|test| format!("{} {}: {}", test.name, test.outcome, test.detail))
+            .collect();
+        let mut tail = failures.join("\n");
+        if tail.is_empty() {
+            tail = mask_secrets(&finished.tail(TAIL_LINES));
+        }
+        Ok(CommandRun { outcome, tail })
+    }
+
+    /// The results are empty unless the command starts a runner whose report can be read.
+    fn start(
+        &self,
+        location: &Location,
+        folder: &Path,
+        timeout: Duration,
+    ) -> Result<(Finished, Vec<TestResult>)> {
+        match run_typed(location, &self.folder, &self.words, timeout)? {
+            Some((finished, SuiteRun::Reported(results))) => return Ok((finished, results)),
+            Some((finished, _)) => return Ok((finished, Vec::new())),
+            None => {}
+        }
+        let job = match self.words.as_slice() {
+            [line] if line.contains(' ') && !folder.join(line).exists() => Job::shell(line),
+            words => Job::argv(words),
+        };
+        // Go would answer every run after the first from its cache.
+        let go_flags = format!("{} -count=1", std::env::var("GOFLAGS").unwrap_or_default());
+        // Python trusts its cache for a file of the same size that was edited within the same second.
+        let job = location
+            .prepare(job)
+            .folder(folder)
+            .env("PYTHONDONTWRITEBYTECODE", "1")
+            .env("GOFLAGS", go_flags.trim())
+            .timeout(timeout);
+        Ok((job.run()?, Vec::new()))
+    }
+
+    /// For a command with no report, its exit status and what it printed must tell.
+    fn printed_outcome(
+        &self,
+        finished: &Finished,
+        folder: &Path,
+        timeout_seconds: u64,
+    ) -> CommandOutcome {
         let printed = format!("{}\n{}", finished.stdout.text(), finished.stderr.text());
-        let outcome = match (
+        match (
             self.script()
                 .map(|script| (script, folder.join(script).exists())),
             finished.ending,
@@ -149,11 +192,7 @@ impl TestCommand {
                 CommandOutcome::Inconclusive("the runner collected no test".to_owned())
             }
             (_, ending) => outcome(ending, output::reach(&printed), timeout_seconds),
-        };
-        Ok(CommandRun {
-            outcome,
-            tail: mask_secrets(&finished.tail(TAIL_LINES)),
-        })
+        }
     }
 
     /// The hash of the script that it runs, if that lies outside the project, where no record can pin it.
@@ -185,6 +224,29 @@ impl TestCommand {
             Some(program)
         }
         .filter(|word| word.contains(['.', '/']))
+    }
+}
+
+/// What a runner's own report shows. `None` if it has no test, or did not end by itself.
+fn reported_outcome(report: &[TestResult], ending: Ending) -> Option<CommandOutcome> {
+    let Ending::Exited(status) = ending else {
+        return None;
+    };
+    // A failed test is a failure even where something has forced the exit status to 0.
+    let failure = status.max(1);
+    let has = |outcome: Outcome| report.iter().any(|test| test.outcome == outcome);
+    if has(Outcome::Failed) {
+        Some(CommandOutcome::Failed(failure))
+    } else if has(Outcome::DidNotBuild) {
+        Some(CommandOutcome::NotLoaded(failure))
+    } else if has(Outcome::Passed) {
+        (status == 0).then_some(CommandOutcome::Passed)
+    } else if has(Outcome::Skipped) {
+        Some(CommandOutcome::Inconclusive(
+            "every test was skipped".to_owned(),
+        ))
+    } else {
+        None
     }
 }
 

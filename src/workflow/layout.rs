@@ -1,60 +1,16 @@
-//! Tells a project's tests from its source, as both workflows need.
+//! Which changed files are a change to source, as both workflows need to know.
 
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use crate::evidence::{FOLDER, Subject};
+use crate::evidence::Subject;
 use crate::git::{Entry, FileChange, Repo, RepoPath};
-use crate::policy::Policy;
-use crate::project::is_test_path;
+use crate::project::{self, RustParts, split_rust_tests};
+use crate::running::parts::{Part, part_of};
 use crate::text::sha256_hex;
 
-/// What running tests leaves behind in a project that forgot to ignore it.
-const LITTER: [&str; 7] = [
-    "__pycache__",
-    ".pytest_cache",
-    ".mypy_cache",
-    ".ruff_cache",
-    ".hypothesis",
-    ".coverage",
-    ".DS_Store",
-];
-const CODE_EXTENSIONS: &str =
-    "c cc cpp cs go h hpp java js jsx cjs mjs kt php py rb rs sh swift ts tsx vue svelte";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
-    Source,
-    Test,
-    Spec,
-    Evidence,
-    Litter,
-}
-
-pub fn part_of(policy: &Policy, path: &RepoPath) -> Part {
-    let workflow = &policy.workflow;
-    let name = path.to_str_lossy();
-    if path.is_under(&FOLDER.into()) && name.ends_with(".json") {
-        Part::Evidence
-    } else if name.split('/').any(|part| LITTER.contains(&part))
-        && (name.ends_with(".pyc") || !is_code(path))
-    {
-        Part::Litter
-    } else if path.is_under(&workflow.specs.trim_end_matches('/').into()) && name.ends_with(".md") {
-        Part::Spec
-    } else if workflow.test_paths.matches(path)
-        || (is_test_path(&name) && !workflow.source_paths.matches(path))
-    {
-        Part::Test
-    } else {
-        Part::Source
-    }
-}
-
 pub fn is_code(path: &RepoPath) -> bool {
-    path.to_str_lossy()
-        .rsplit_once('.')
-        .is_some_and(|(_, extension)| CODE_EXTENSIONS.split(' ').any(|known| known == extension))
+    project::is_code(&path.to_str_lossy())
 }
 
 /// Whether a change to a source file could be what makes a test fail or pass. A new log or report cannot.
@@ -79,16 +35,9 @@ pub fn source_changes<'a>(
     Ok(source)
 }
 
-/// A Rust file's code, and its `#[cfg(test)]` modules.
-#[derive(Debug, Default, PartialEq, Eq)]
-struct Halves {
-    code: Vec<u8>,
-    tests: Vec<u8>,
-}
-
 /// The hash of the test modules inside a Rust source file.
 pub fn inline_tests(repo: &Repo, entry: Option<&Entry>) -> Result<String> {
-    Ok(sha256_hex(&halves(repo, entry)?.tests))
+    Ok(sha256_hex(rust_parts(repo, entry)?.tests.as_bytes()))
 }
 
 /// Whether a Rust source file changed in its test modules and nowhere else.
@@ -97,67 +46,15 @@ fn changes_inline_tests_only(repo: &Repo, file: &FileChange) -> Result<bool> {
         return Ok(false);
     }
     let (old, new) = (
-        halves(repo, file.old.as_ref())?,
-        halves(repo, file.new.as_ref())?,
+        rust_parts(repo, file.old.as_ref())?,
+        rust_parts(repo, file.new.as_ref())?,
     );
     Ok(old.code == new.code && old.tests != new.tests)
 }
 
-fn halves(repo: &Repo, entry: Option<&Entry>) -> Result<Halves> {
-    entry.map_or_else(
-        || Ok(Halves::default()),
-        |entry| Ok(split(&repo.content(entry)?)),
-    )
-}
-
-/// Relies on rustfmt's layout: a module ends at the next line that is not indented.
-fn split(source: &[u8]) -> Halves {
-    let mut halves = Halves::default();
-    let mut lines = source
-        .lines()
-        .filter(|line| !line.trim().is_empty())
-        .peekable();
-    while let Some(line) = lines.next() {
-        let opens_module = |next: &&[u8]| next.starts_with(b"mod ") && next.ends_with(b"{");
-        if line == b"#[cfg(test)]" && lines.next_if(opens_module).is_some() {
-            while let Some(inner) =
-                lines.next_if(|inner| inner.starts_with(b" ") || inner.starts_with(b"\t"))
-            {
-                halves.tests.extend([inner, b"\n"].concat());
-            }
-            lines.next_if(|closing| *closing == b"}");
-        } else {
-            halves.code.extend([line, b"\n"].concat());
-        }
-    }
-    halves
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn code_after_a_test_module_is_still_code() {
-        let plain = split(b"fn a() {}\n");
-        let tested = split(b"fn a() {}\n\n#[cfg(test)]\nmod tests {\n    fn t() {\n    }\n}\n");
-        let smuggled =
-            split(b"fn a() {}\n#[cfg(test)]\nmod tests {\n    fn t() {}\n}\nfn b() {}\n");
-        assert_eq!(plain.code, tested.code);
-        assert_ne!(plain.tests, tested.tests);
-        assert_ne!(plain.code, smuggled.code);
-    }
-
-    #[test]
-    fn a_spec_is_no_test_and_code_cannot_hide_among_litter() {
-        let part = |path: &str| part_of(&Policy::default(), &path.into());
-        assert_eq!(
-            ["specs/a.md", "specs/a_spec.rb", "tests/__pycache__/a.pyc"].map(part),
-            [Part::Spec, Part::Test, Part::Litter]
-        );
-        assert_eq!(
-            ["src/__pycache__/a.py", ".crucible/a.py"].map(part),
-            [Part::Source; 2]
-        );
+fn rust_parts(repo: &Repo, entry: Option<&Entry>) -> Result<RustParts> {
+    match entry {
+        Some(entry) => Ok(split_rust_tests(&repo.content(entry)?.to_str_lossy())),
+        None => Ok(RustParts::default()),
     }
 }

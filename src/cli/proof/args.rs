@@ -8,6 +8,7 @@ use clap::builder::RangedU64ValueParser;
 use crate::cli::output::Output;
 use crate::cli::scope::ScopeArgs;
 use crate::policy::proof::Command;
+use crate::policy::tests::Runner;
 use crate::proof::timings::{DecimalMark, Hints, Unit};
 use crate::proof::{Effort, Options};
 
@@ -17,6 +18,7 @@ const LONGEST_WAIT_SECONDS: f64 = 1e7;
 /// Record what ran on this content, and recompute what it shows
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  crucible-gate proof tests
   crucible-gate proof run tests -- cargo test
   crucible-gate proof perf checkout --baseline './bench old' --candidate './bench new' --max-ratio 1.15
   crucible-gate proof verify")]
@@ -29,10 +31,27 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 pub(super) enum Action {
+    Tests(TestsArgs),
     Run(RunArgs),
     Perf(PerfArgs),
     Import(ImportArgs),
     Verify(VerifyArgs),
+}
+
+/// Run the old tests and the new ones, each on the old source and on the new
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  crucible-gate proof tests
+  crucible-gate proof tests --range main..HEAD --runner pytest")]
+pub(super) struct TestsArgs {
+    #[command(flatten)]
+    pub scope: ScopeArgs,
+    /// The test runner [default: the policy's, or the one that is detected]
+    #[arg(long, value_name = "NAME")]
+    pub runner: Option<Runner>,
+    /// Give up on a run after this long, such as 90s or 5m [default: 30m]
+    #[arg(long, value_parser = duration, value_name = "TIME")]
+    pub timeout: Option<Duration>,
 }
 
 /// Run a command, and record its exit status for this content

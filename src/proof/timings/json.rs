@@ -1,20 +1,12 @@
 //! JSON as benchmark tools and people write it, and lists of timings inside it.
 
-use std::sync::LazyLock;
-
 use anyhow::{Context, Result};
-use regex::{Captures, Regex};
 use serde_json::Value;
 
 use super::refusal::{invalid, sample};
 use super::unit::Unit;
 use crate::error::Advise;
-
-/// A string (kept), a number that JSON cannot hold, a comment or code fence, or a trailing comma.
-static BEYOND_JSON: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#""(?:[^"\\]|\\.)*"|(?<number>-?(?i-u:infinity|inf|nan)|-?[0-9.]+[eE]\+?[0-9]{3,})|(?<comment>(?://|```)[^\n]*)|,(?<close>\s*[\]}])"#;
-    Regex::new(pattern).expect("the pattern is a constant")
-});
+use crate::syntax::data::lenient_json;
 
 pub fn looks_like_json(text: &str) -> bool {
     let mut lines = text.lines().map(str::trim_start);
@@ -31,17 +23,10 @@ pub fn looks_like_json(text: &str) -> bool {
 
 /// Also takes `NaN` and `Infinity`, which Python and Google Benchmark write, as strings.
 pub fn parse(text: &str) -> Result<Value> {
-    let mend = |found: &Captures| match (
-        found.name("number"),
-        found.name("close"),
-        found.name("comment"),
-    ) {
-        (Some(number), ..) => format!("\"{}\"", number.as_str()),
-        (_, Some(close), _) => close.as_str().to_owned(),
-        (.., Some(_)) => String::new(),
-        _ => found[0].to_owned(),
-    };
-    serde_json::from_str(&BEYOND_JSON.replace_all(text, mend))
+    let mut lines: Vec<&str> = text.lines().collect();
+    // A list that was pasted from a chat keeps its code fence.
+    lines.retain(|line| !line.trim_start().starts_with("```"));
+    lenient_json(&lines.join("\n"))
         .context("it is not valid JSON")
         .advise("correct the file, or have the tool write it again")
 }

@@ -11,7 +11,7 @@ use super::files::{File, Side, Source};
 use super::notes::Notes;
 use crate::git::RepoPath;
 use crate::policy::Policy;
-use crate::policy::scan::rule_ids;
+use crate::policy::scan::scan_rule_ids;
 use crate::project::is_test_path;
 use crate::report::Skipped;
 use crate::syntax::language;
@@ -209,7 +209,8 @@ impl<'a> ChangedFile<'a> {
         !exclude.matches(other)
             && extension(&path) == extension(&self.path)
             && is_test_path(&path) == is_test_path(&self.path)
-            && rule_ids().all(|rule| rules.level(rule, other) >= rules.level(rule, self.repo_path))
+            && scan_rule_ids()
+                .all(|rule| rules.level(rule, other) >= rules.level(rule, self.repo_path))
     }
 }
 

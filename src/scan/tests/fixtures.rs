@@ -190,7 +190,7 @@ fn each_bad_example_is_found_and_no_good_one() {
 fn the_policy_knows_exactly_the_rules_of_the_table() {
     assert_eq!(
         RULES.iter().map(|rule| rule.id).collect::<Vec<_>>(),
-        crate::policy::scan::rule_ids().collect::<Vec<_>>()
+        crate::policy::scan::scan_rule_ids().collect::<Vec<_>>()
     );
 }
 

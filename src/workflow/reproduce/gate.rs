@@ -8,9 +8,10 @@ use crate::evidence::Subject;
 use crate::evidence::edge::digest;
 use crate::git::{FileChange, RepoPath};
 use crate::report::{Finding, Gate, GateOutcome};
+use crate::running::parts::{Part, part_of};
 use crate::workflow::Workflow;
 use crate::workflow::binding::{RecordedContent, finding_at};
-use crate::workflow::layout::{self, Part, part_of, source_changes};
+use crate::workflow::layout::{self, source_changes};
 use crate::workflow::start::files_since;
 
 const RULE: &str = "unreproduced-fix";

@@ -8,6 +8,7 @@ use super::pins;
 use super::record::Reproduction;
 use super::runs::{RunOptions, run_until_failure, written_by_the_run};
 use crate::error::fault;
+use crate::running::Location;
 use crate::text::{count, name_some};
 use crate::workflow::StepResult;
 use crate::workflow::binding::edges;
@@ -61,7 +62,8 @@ pub fn green(bug: &Bug, typed: Option<TestCommand>, options: &RunOptions) -> Res
     }
 
     let total = record.runs.max(options.count.unwrap_or(1));
-    let series = match run_until_failure(repo.root()?, &command, total, options)? {
+    let series = match run_until_failure(&Location::plain(repo.root()?), &command, total, options)?
+    {
         Ok(series) => series,
         Err(refusal) => return Ok(refusal),
     };

@@ -8,9 +8,10 @@ use super::bug::Bug;
 use super::record::Reproduction;
 use crate::evidence::edge::Edge;
 use crate::git::{FileChange, RepoPath, Snapshot};
+use crate::running::parts::{Part, part_of};
 use crate::workflow::binding::{RecordedContent, edited_since_red};
 use crate::workflow::command::TestCommand;
-use crate::workflow::layout::{self, Part, part_of};
+use crate::workflow::layout;
 
 pub(super) fn unchanged_tests_named_by(bug: &Bug, command: &TestCommand) -> Result<Vec<Edge>> {
     let subject = bug.subject;

@@ -10,10 +10,12 @@ use super::runs::{RunOptions, run_until_failure, written_by_the_run};
 use crate::error::fault;
 use crate::evidence::Subject;
 use crate::git::{FileChange, Snapshot};
+use crate::running::parts::{Part, part_of};
+use crate::running::{Location, Place, Sides};
 use crate::text::{count, name_some};
 use crate::workflow::binding::edges;
 use crate::workflow::command::TestCommand;
-use crate::workflow::layout::{self, Part, part_of, source_changes};
+use crate::workflow::layout::{self, source_changes};
 use crate::workflow::{StepResult, Workflow};
 
 /// Changed files, sorted into the test and the fix.
@@ -35,16 +37,6 @@ pub fn red(bug: &Bug, typed: Option<TestCommand>, options: &RunOptions) -> Resul
         ));
     };
     let mut work = SortedWork::of(subject, &subject.files_to_review()?, &command)?;
-    if !work.fix.is_empty() {
-        let fixed: Vec<_> = work.fix.iter().map(|file| &file.path).collect();
-        return Ok(StepResult::refused(
-            format!(
-                "the test must fail on the unfixed code, but {} changed",
-                name_some(&fixed)
-            ),
-            "set that change aside (`git stash push -u -- PATH`), run this again, then bring it back",
-        ));
-    }
     let is_demanded = !subject.policy.workflow.require_reproduction.is_empty();
     if is_demanded && !work.has_a_test() {
         work.add_committed_tests(bug, &command)?;
@@ -57,7 +49,19 @@ pub fn red(bug: &Bug, typed: Option<TestCommand>, options: &RunOptions) -> Resul
     }
 
     let total = options.count.unwrap_or(1);
-    let series = match run_until_failure(repo.root()?, &command, total, options)? {
+    let place = work.place_without_the_fix(subject)?;
+    let location = match &place {
+        Some(place) => {
+            let fixed: Vec<_> = work.fix.iter().map(|file| &file.path).collect();
+            (options.progress)(&format!(
+                "running in a copy without the changes to {}",
+                name_some(&fixed)
+            ))?;
+            place.location().clone()
+        }
+        None => Location::plain(repo.root()?),
+    };
+    let series = match run_until_failure(&location, &command, total, options)? {
         Ok(series) => series,
         Err(refusal) => return Ok(refusal),
     };
@@ -122,9 +126,38 @@ impl SortedWork {
                 });
             } else if part == Part::Source && layout::alters_code(file) {
                 work.fix.push(file.clone());
+                let sha256 = layout::inline_tests(subject.repo, file.new.as_ref())?;
+                let is_rust = file.path.as_bytes().ends_with(b".rs");
+                if is_rust
+                    && file.old.is_some()
+                    && sha256 != layout::inline_tests(subject.repo, file.old.as_ref())?
+                {
+                    work.inline_tests.push(InlineTests {
+                        path: file.path.clone(),
+                        sha256,
+                    });
+                }
             }
         }
         Ok(work)
+    }
+
+    /// `None` while there is no fix, since the work tree is then the unfixed code.
+    fn place_without_the_fix<'a>(&self, subject: &Subject<'a>) -> Result<Option<Place<'a>>> {
+        if self.fix.is_empty() {
+            return Ok(None);
+        }
+        let repo = subject.repo;
+        let undone: Vec<_> = self
+            .fix
+            .iter()
+            .map(|file| (file.path.clone(), file.old.clone()))
+            .collect();
+        let unfixed = repo.tree_with(&subject.change.target, &undone)?;
+        // A Rust file can hold both the fix and its test.
+        let with_tests =
+            Sides::of(repo, &subject.policy, &self.fix)?.new_tests_on(repo, &unfixed)?;
+        Place::borrowing(repo, &with_tests, &subject.policy.tests.borrow).map(Some)
     }
 
     fn has_a_test(&self) -> bool {

@@ -4,10 +4,12 @@ use anyhow::Result;
 
 use crate::evidence::Subject;
 use crate::git::RepoPath;
+use crate::running::Location;
+use crate::running::parts::{Part, part_of};
 use crate::text::name_some;
 use crate::workflow::StepResult;
 use crate::workflow::command::{CommandOutcome, TestCommand};
-use crate::workflow::layout::{self, Part, part_of};
+use crate::workflow::layout;
 
 pub struct RunOptions<'a> {
     pub count: Option<u32>,
@@ -31,7 +33,7 @@ impl Series {
 
 /// The inner error refuses a run that shows nothing.
 pub(super) fn run_until_failure(
-    top: &std::path::Path,
+    location: &Location,
     command: &TestCommand,
     total: u32,
     options: &RunOptions,
@@ -40,7 +42,7 @@ pub(super) fn run_until_failure(
     for number in 1..=total {
         let shown = command.invocation().shown;
         (options.progress)(&format!("run {number} of {total}: {shown}"))?;
-        let ran = command.run(top, options.timeout_seconds)?;
+        let ran = command.run(location, options.timeout_seconds)?;
         let status = match ran.outcome {
             CommandOutcome::Passed => 0,
             CommandOutcome::Failed(status) => status,

@@ -11,8 +11,8 @@ use crate::error::fault;
 use crate::evidence::Subject;
 use crate::files::{check_name, read_if_present, safe_join, write_atomic_via};
 use crate::git::{Entry, Repo, RepoPath};
+use crate::running::parts::{Part, part_of};
 use crate::text::{decode, name_some, nearest};
-use crate::workflow::layout::{Part, part_of};
 use crate::workflow::names::name_from;
 
 pub const MAX_BYTES: u64 = 1 << 20;

@@ -1,7 +1,5 @@
 //! Sees a spec's tests fail before its code exists.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 
 use super::options::Options;
@@ -9,13 +7,14 @@ use super::records::{FailingTests, TestRun};
 use super::state::SpecState;
 use super::{span, stage, test_command};
 use crate::evidence;
-use crate::git::checkout::Checkout;
 use crate::git::{FileChange, ObjectId, Snapshot};
+use crate::running::parts::{Part, part_of};
+use crate::running::{Location, Place, Sides};
 use crate::text::count;
 use crate::workflow::StepResult;
 use crate::workflow::binding::edges;
 use crate::workflow::command::CommandOutcome;
-use crate::workflow::layout::{Part, alters_code, part_of, source_changes};
+use crate::workflow::layout::{alters_code, source_changes};
 use crate::workflow::start::remove_records;
 
 /// Whether tests were written since the work began, by anyone.
@@ -44,22 +43,20 @@ pub fn record_failing_tests(state: &mut SpecState, options: &Options) -> Result<
     span::begin(state)?;
     let (repo, base) = (state.subject.repo, span::base(state, None)?);
     let (tests, source) = split_work(state, &base)?;
-    let mut checkout = None;
+    let mut copy = None;
     if source.iter().any(alters_code) {
-        checkout = Some(without_the_code(state, &base, &tests)?);
+        copy = Some(Place::new(repo, &without_the_code(state, &base)?)?);
     }
-    let place = if checkout.is_some() {
-        ", in a temporary checkout without the changes to source"
-    } else {
-        ""
+    let (location, place) = match &copy {
+        Some(copy) => (
+            copy.location().clone(),
+            ", in a temporary checkout without the changes to source",
+        ),
+        None => (Location::plain(repo.root()?), ""),
     };
     (options.progress)(&format!("running {}{place}", command.invocation().shown))?;
-    let ran = command.run(
-        checkout
-            .as_ref()
-            .map_or_else(|| repo.root(), |checkout| Ok(checkout.root()))?,
-        options.timeout_seconds,
-    )?;
+    let ran = command.run(&location, options.timeout_seconds)?;
+    drop(copy);
     let again = format!("`crucible-gate spec tests {} -- COMMAND`", state.name());
     let status = match ran.outcome {
         // Tests for code that does not exist yet often cannot even import it.
@@ -106,20 +103,8 @@ pub fn record_failing_tests(state: &mut SpecState, options: &Options) -> Result<
     )))
 }
 
-fn without_the_code(
-    state: &SpecState,
-    base: &Option<ObjectId>,
-    tests: &[FileChange],
-) -> Result<Checkout> {
-    let mut files: BTreeMap<_, _> = state
-        .subject
-        .repo
-        .list(&Snapshot::from(base.as_ref()), &[])?
-        .into_iter()
-        .collect();
-    for test in tests {
-        files.remove(&test.path);
-        files.extend(test.new.clone().map(|entry| (test.path.clone(), entry)));
-    }
-    Checkout::of_entries(state.subject.repo, files)
+fn without_the_code(state: &SpecState, base: &Option<ObjectId>) -> Result<Snapshot> {
+    let (repo, files) = (state.subject.repo, span::files_since(state, base)?);
+    Sides::of(repo, &state.subject.policy, &files)?
+        .new_tests_on(repo, &Snapshot::from(base.as_ref()))
 }

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::git::{POLICY_FILE, RepoPath};
 use crate::policy::Policy;
+use crate::running::parts::{Part, part_of};
 use crate::text::file_name;
-use crate::workflow::layout::{Part, part_of};
 
 /// What agent tools read as the project's instructions, by file name.
 const INSTRUCTIONS: &str = "agents.md agent.md claude.md gemini.md conventions.md copilot-instructions.md .cursorrules .windsurfrules .clinerules";

@@ -6,9 +6,9 @@ use super::local::{Began, SpecNote};
 use super::records::{FailingTests, Verification};
 use super::state::SpecState;
 use crate::git::{FileChange, ObjectId, Snapshot};
+use crate::running::parts::{Part, part_of};
 use crate::workflow::StepResult;
 use crate::workflow::Workflow;
-use crate::workflow::layout::{Part, part_of};
 use crate::workflow::start::remove_records;
 
 /// From here on the gate demands a verification of any change to source.

@@ -11,11 +11,13 @@ use super::{examine, stage, test_command};
 use crate::evidence;
 use crate::evidence::edge::digest;
 use crate::git::{FileChange, RepoPath};
+use crate::running::Location;
+use crate::running::parts::{Part, part_of};
 use crate::text::printable;
 use crate::workflow::StepResult;
 use crate::workflow::binding::edges;
 use crate::workflow::command::CommandOutcome;
-use crate::workflow::layout::{Part, alters_code, part_of};
+use crate::workflow::layout::alters_code;
 
 pub(super) fn conclude(
     state: &mut SpecState,
@@ -48,7 +50,10 @@ pub(super) fn conclude(
         return Ok(refusal);
     }
     (options.progress)(&format!("running {}", command.invocation().shown))?;
-    let ran = command.run(state.subject.repo.root()?, options.timeout_seconds)?;
+    let ran = command.run(
+        &Location::plain(state.subject.repo.root()?),
+        options.timeout_seconds,
+    )?;
     if let Some(path) = edited_by_the_run(state)? {
         return Ok(StepResult::refused(
             format!("{path} changed while the tests ran"),

@@ -13,10 +13,10 @@ use super::state::SpecState;
 use super::{red, stage, test_command};
 use crate::agents::{self, Content, Edit, Sandbox};
 use crate::git::RepoPath;
+use crate::running::parts::{Part, part_of};
 use crate::text::{count, mask_secrets, name_some, sha256_hex};
 use crate::workflow::StepResult;
 use crate::workflow::command::TestCommand;
-use crate::workflow::layout::{Part, part_of};
 
 #[derive(Default)]
 struct SortedEdits {
