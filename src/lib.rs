@@ -23,6 +23,7 @@ mod proof;
 mod relay;
 mod report;
 mod review;
+mod review_runner;
 mod route;
 mod running;
 mod scan;

@@ -75,6 +75,7 @@ impl Agent {
                                     text,
                                     tokens,
                                     elapsed: started.elapsed(),
+                                    calls: attempts,
                                 },
                             ));
                         }

@@ -2,17 +2,18 @@
 
 mod adapters;
 mod agent;
+pub mod diff;
 mod failure;
 mod fence;
-mod json;
 mod locate;
+mod lock_diff;
 mod question;
+pub mod reply;
 mod roster;
 mod sandbox;
 
 pub use agent::Agent;
 pub use fence::{FENCE_NOTE, fence};
-pub use json::find_json;
 pub use question::{Answer, Question};
 pub use roster::Roster;
 pub use sandbox::{Content, Edit, Sandbox, Wrote, apply, conflicts};

@@ -18,6 +18,8 @@ pub struct Answer {
     /// `None` when the agent does not say.
     pub tokens: Option<Tokens>,
     pub elapsed: Duration,
+    /// How many times the agent was called for it.
+    pub calls: u32,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

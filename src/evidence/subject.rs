@@ -1,10 +1,7 @@
 //! What every gate is given: a change, the policy that judges it, and its records.
 
-use aho_corasick::AhoCorasick;
 use anyhow::Result;
-use rayon::prelude::*;
 
-use super::store::bytes_of;
 use super::{Envelope, History, Record, Stored, folder_of, has_record_path, read};
 use crate::git::{Change, Entry, FileChange, POLICY_FILE, Repo, RepoPath};
 use crate::policy::{InForce, Origin, Policy};
@@ -122,28 +119,9 @@ impl<'a> Subject<'a> {
 
     /// All those in the target, and the pruned ones. This runs git and reads each, so try `added` first.
     pub fn all<T: Record>(&self) -> Result<Vec<Stored<T>>> {
-        self.with_pruned(self.repo.list(&self.change.target, &[folder_of(T::KIND)])?)
-    }
-
-    /// As `all`, but records whose text names none of `files` may be left out, which saves parsing them.
-    pub fn all_about<T: Record>(&self, files: &[FileChange]) -> Result<Vec<Stored<T>>> {
-        // A path can also be written with escapes, in UTF-16, or in hex.
-        let names = files.iter().map(|file| file.path.as_bytes());
-        let mention = AhoCorasick::new(names.chain([&b"\\"[..], b"\0", b"\"hex\""]))?;
-        let if_relevant = |(path, entry): (RepoPath, Entry)| {
-            let is_relevant =
-                bytes_of(self.repo, &entry)?.is_ok_and(|bytes| mention.is_match(&bytes));
-            Ok(is_relevant.then_some((path, entry)))
-        };
-        let listed = self.repo.list(&self.change.target, &[folder_of(T::KIND)])?;
-        let relevant: Result<Vec<_>> = listed.into_par_iter().map(if_relevant).collect();
-        self.with_pruned(relevant?.into_iter().flatten().collect())
-    }
-
-    fn with_pruned<T: Record>(&self, files: Vec<(RepoPath, Entry)>) -> Result<Vec<Stored<T>>> {
-        let mut records = self.load_records(files)?;
-        records.extend(self.pruned()?);
-        Ok(oldest_first(records))
+        let mut records = self.load_records(self.repo.list(&self.change.target, &[folder_of(T::KIND)])?)?;
+records.extend(self.pruned()?);
+Ok(oldest_first(records))
     }
 
     /// The valid and trusted records among these files, oldest first.

@@ -5,6 +5,7 @@ mod archive;
 mod debt;
 mod policy;
 mod records;
+pub mod review;
 mod scan;
 mod select;
 mod waivable;
@@ -25,7 +26,7 @@ use crate::git::{Change, Repo, RepoPath, Request, ScopeKind};
 use crate::policy::Origin;
 use crate::report::{Compared, Gate, GateOutcome, Report, Status};
 use crate::workflow::{reproduce, spec};
-use crate::{proof, relay, review};
+use crate::{proof, relay};
 
 /// Narrows a manual run. Empty lists mean everything.
 #[derive(Clone, Debug, Default)]
@@ -115,22 +116,6 @@ pub fn judge(subject: &Subject, narrowing: &Narrowing) -> Result<Report> {
         report.add(gate, outcome);
     }
     Ok(report)
-}
-
-/// The scan's findings that no one has waived, as a review's QA needs them.
-pub fn scan_findings(subject: &Subject) -> Result<GateOutcome> {
-    let report = judge(
-        subject,
-        &Narrowing {
-            only: vec![Gate::Scan],
-            paths: Vec::new(),
-        },
-    )?;
-    Ok(GateOutcome {
-        skipped: report.skipped,
-        errors: report.errors,
-        ..report.findings.into()
-    })
 }
 
 fn run_gate(gate: Gate, subject: &Subject) -> Result<GateOutcome> {

@@ -25,6 +25,7 @@ mod readers;
 mod repo;
 mod request;
 mod revisions;
+mod search;
 mod snapshot;
 mod staging;
 mod uncommitted;

@@ -41,6 +41,15 @@ impl Repo {
             (None, None) => (Snapshot::Empty, "the empty tree"),
         };
         let (what, flags) = match kind {
+            // Under `git commit -a` the index is a temporary one, and is gone when the user reads the advice.
+            ScopeKind::Staged
+                if self
+                    .index_path()
+                    .extension()
+                    .is_some_and(|ending| ending == "lock") =>
+            {
+                ("staged changes", "--worktree")
+            }
             ScopeKind::Staged => ("staged changes", "--staged"),
             _ => ("the work tree", "--worktree"),
         };

@@ -1,6 +1,7 @@
 //! `[review]` and `[[qa]]`: when a verdict is required, and what it takes to earn one.
 
 use std::collections::HashSet;
+use std::fmt::Debug;
 
 use anyhow::Result;
 use schemars::JsonSchema;
@@ -28,6 +29,14 @@ pub struct Review {
     /// The most lines of diff in one pass. A larger file gets a pass of its own.
     #[schemars(range(min = 1))]
     pub pass_lines: usize,
+    /// Run the tests that reviewers write. This runs a model's code with the user's rights.
+    pub witnesses: bool,
+    pub blocking: Blocking,
+    /// A pass with only these paths gets one reviewer and one call.
+    pub light: Globs,
+    /// After this many calls of a model, the review stops and needs a person.
+    #[schemars(range(min = 1))]
+    pub max_calls: Option<usize>,
     pub prompts: Prompts,
 }
 
@@ -41,6 +50,10 @@ impl Default for Review {
             require_run: false,
             pass_files: 30,
             pass_lines: 3000,
+            witnesses: false,
+            blocking: Blocking::default(),
+            light: Globs::default(),
+            max_calls: None,
             prompts: Prompts::default(),
         }
     }
@@ -67,6 +80,16 @@ pub enum Converge {
     Both,
     /// The judge confirms nothing.
     Judged,
+}
+
+/// Which confirmed findings must be fixed. Listed from strictest to loosest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Blocking {
+    #[default]
+    All,
+    /// Minor findings are kept in the verdict as notes.
+    Major,
 }
 
 /// Text that is added to the gate's own instructions.
@@ -121,71 +144,85 @@ impl Qa {
 
 impl Review {
     pub(super) fn loosenings(&self, new: &Self) -> Vec<Loosening> {
-        let (before, after) = (self, new);
-        let name = |value: &dyn std::fmt::Debug| format!("{value:?}").to_lowercase();
-        let goes =
-            |key: &str, looser: bool, from: &dyn std::fmt::Debug, to: &dyn std::fmt::Debug| {
-                looser.then(|| {
-                    Loosening::new(
-                        format!("review.{key}"),
-                        format!("goes from {} to {}", name(from), name(to)),
-                    )
-                })
-            };
-        let settings = [
-            goes(
-                "require",
-                after.require > before.require,
-                &before.require,
-                &after.require,
-            ),
-            goes(
-                "converge",
-                after.converge > before.converge,
-                &before.converge,
-                &after.converge,
-            ),
-            goes(
-                "max_rounds",
-                after.max_rounds > before.max_rounds,
-                &before.max_rounds,
-                &after.max_rounds,
-            ),
-            goes(
-                "require_run",
-                before.require_run && !after.require_run,
-                &true,
-                &false,
-            ),
-            goes(
-                "pass_files",
-                after.pass_files > before.pass_files,
-                &before.pass_files,
-                &after.pass_files,
-            ),
-            goes(
-                "pass_lines",
-                after.pass_lines > before.pass_lines,
-                &before.pass_lines,
-                &after.pass_lines,
-            ),
-        ];
-        let exempted = after
-            .exempt
-            .added_since(&before.exempt)
-            .map(|glob| Loosening::new("review.exempt", format!("gains `{glob}`")));
+        let mut found = Vec::new();
+        let mut goes = |key: &str, is_looser: bool, from: &dyn Debug, to: &dyn Debug| {
+            if is_looser {
+                let what = format!("goes from {from:?} to {to:?}").to_lowercase();
+                found.push(Loosening::new(format!("review.{key}"), what));
+            }
+        };
+        goes(
+            "require",
+            new.require > self.require,
+            &self.require,
+            &new.require,
+        );
+        goes(
+            "converge",
+            new.converge > self.converge,
+            &self.converge,
+            &new.converge,
+        );
+        goes(
+            "max_rounds",
+            new.max_rounds > self.max_rounds,
+            &self.max_rounds,
+            &new.max_rounds,
+        );
+        goes(
+            "require_run",
+            self.require_run && !new.require_run,
+            &true,
+            &false,
+        );
+        goes(
+            "pass_files",
+            new.pass_files > self.pass_files,
+            &self.pass_files,
+            &new.pass_files,
+        );
+        goes(
+            "pass_lines",
+            new.pass_lines > self.pass_lines,
+            &self.pass_lines,
+            &new.pass_lines,
+        );
+        goes(
+            "blocking",
+            new.blocking > self.blocking,
+            &self.blocking,
+            &new.blocking,
+        );
+        // Switched off, a token edit closes a finding again. Switched on, a model's code runs on everyone's machine.
+        goes(
+            "witnesses",
+            new.witnesses != self.witnesses,
+            &self.witnesses,
+            &new.witnesses,
+        );
+        match (self.max_calls, new.max_calls) {
+            (Some(old), Some(new)) => goes("max_calls", new > old, &old, &new),
+            (Some(_), None) => found.push(Loosening::new("review.max_calls", "is removed")),
+            (None, _) => {}
+        }
+        for (key, old, new) in [
+            ("review.exempt", &self.exempt, &new.exempt),
+            ("review.light", &self.light, &new.light),
+        ] {
+            for glob in new.added_since(old) {
+                found.push(Loosening::new(key, format!("gains `{glob}`")));
+            }
+        }
         // No program can tell whether new words make a reviewer stricter.
-        let reworded = std::iter::zip(before.prompts.by_key(), after.prompts.by_key())
-            .filter(|((_, before), (_, after))| before != after)
-            .map(|(_, (key, text))| {
-                Loosening::new(format!("review.prompts.{key}"), format!("becomes {text:?}"))
-            });
-        settings
-            .into_iter()
-            .flatten()
-            .chain(exempted)
-            .chain(reworded)
-            .collect()
+        for ((key, old), (_, text)) in std::iter::zip(self.prompts.by_key(), new.prompts.by_key()) {
+            if old != text {
+                found.push(Loosening::new(
+                    format!("review.prompts.{key}"),
+                    format!("becomes {text:?}"),
+                ));
+            }
+        }
+        found
     }
 }
 
@@ -207,6 +244,7 @@ pub(super) fn validate(review: &Review, commands: &[Qa]) -> Result<()> {
         ("max_rounds", review.max_rounds),
         ("pass_files", review.pass_files),
         ("pass_lines", review.pass_lines),
+        ("max_calls", review.max_calls.unwrap_or(1)),
     ];
     if let Some((key, _)) = counts.iter().find(|(_, value)| *value == 0) {
         return Err(fault(format!("`review.{key}` is 0"), "set it to 1 or more"));

@@ -57,8 +57,12 @@ fn a_background_grandchild_does_not_outlive_the_child() {
     assert!(job.run().unwrap().succeeded());
     // Opening a FIFO for writing, without waiting, fails once it has no reader.
     let flags = rustix::fs::OFlags::WRONLY | rustix::fs::OFlags::NONBLOCK;
-    let opened = rustix::fs::open(folder.path().join("held"), flags, rustix::fs::Mode::empty());
-    assert_eq!(opened.err(), Some(rustix::io::Errno::NXIO));
+    let open = || rustix::fs::open(folder.path().join("held"), flags, rustix::fs::Mode::empty());
+    // A killed process takes a moment to let go of its files.
+    for _ in (0..500).take_while(|_| open().is_ok()) {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    assert_eq!(open().err(), Some(rustix::io::Errno::NXIO));
 }
 
 #[test]

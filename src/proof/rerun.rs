@@ -105,7 +105,7 @@ impl Rerun<'_> {
         let root = &match &place {
             Some(place) => {
                 let note =
-                    "the work tree differs from the change, so this ran in a copy of the change";
+                    "the work tree differs from the change, so this ran in a temporary checkout";
                 assessment.notes.push(note.to_owned());
                 assessment.notes.extend(place.notes());
                 place.location().clone()

@@ -1,37 +1,22 @@
-//! The review: an attacker, a judge, a developer and QA take turns until a verdict is earned.
-//!
-//! `rounds`, `session`, `coverage`, `passes` and `reply` decide, free of I/O. `desk` applies them to a
-//! repository, `run` starts agents, and `gate` checks a change against the verdicts.
+//! The review's rules, free of I/O: findings, rounds, whose turn it is, and what amounts to a verdict.
 
-mod attach;
-mod desk;
-pub mod diff;
-mod dossier;
-mod gate;
-pub mod locate;
-mod missing;
+mod finding;
 mod open;
-mod packet;
-mod passes;
-pub mod qa;
+pub mod passes;
 pub mod reply;
 mod role;
-mod rounds;
-mod run;
+pub mod rounds;
 mod selection;
-mod session;
+pub mod session;
 mod summary;
-mod testimony;
 mod verdict;
 
-pub use attach::{Attached, attach};
-pub use desk::{Asking, Choice, Desk, Submitted};
-pub use gate::check;
+pub use finding::{Finding, Weight, Witness, WitnessResult, WitnessRun};
+pub use open::OpenFinding;
 pub use reply::{FindingsReply, FixReply, JudgeReply};
 pub use role::Role;
-pub use run::{Plan, RunOptions, RunReport, plan, run};
-pub use selection::{Frame, Selection, Source};
-pub use summary::{State, Summary};
+pub use selection::{Selection, Source};
+pub use summary::{PassSummary, State, Summary, Tally, tally};
 pub use verdict::Verdict;
 
 /// The kinds of record that this gate reads.

@@ -1,5 +1,6 @@
 //! The record of a pass that converged. It claims nothing: approval is derived from its rounds each time.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
@@ -7,7 +8,8 @@ use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::rounds::{Claim, Round, ensure_approved};
+use super::finding::Finding;
+use super::rounds::{Round, Rules, ensure_approved};
 use crate::evidence::Record;
 use crate::evidence::edge::{Edge, digest};
 use crate::git::FileChange;
@@ -38,25 +40,28 @@ pub enum Driver {
 
 impl Driver {
     fn of(rounds: &[Round]) -> Self {
-        let all_started = rounds.last().is_some_and(|round| {
-            round
-                .testimonies()
-                .all(|testimony| testimony.agent.is_some())
-        });
+        let all_started = rounds
+            .last()
+            .is_some_and(|round| round.reports().all(|report| report.agent.is_some()));
         if all_started { Self::Run } else { Self::Submit }
     }
 }
 
 impl Verdict {
-    pub fn new(files: Vec<Edge>, carried: Vec<Edge>, rounds: &[Round]) -> Self {
+    pub fn new(files: Vec<Edge>, carried: Vec<Edge>, rounds: &[Round], rules: Rules) -> Self {
+        let mut rounds = rounds.to_vec();
+        for finding in rounds.iter_mut().flat_map(Round::findings_mut) {
+            finding.title = public_title(finding);
+            // A weight that decides nothing would only keep older releases from reading the record.
+            if !rules.is_note(finding) {
+                finding.weight = None;
+            }
+        }
         Self {
-            driver: Driver::of(rounds),
+            driver: Driver::of(&rounds),
             files,
             carried,
-            rounds: rounds
-                .iter()
-                .map(|round| round.redacted(&public_title))
-                .collect(),
+            rounds: rounds.iter().map(Round::redacted).collect(),
         }
     }
 
@@ -64,51 +69,68 @@ impl Verdict {
         self.files.iter().chain(&self.carried)
     }
 
-    /// Confirmed findings that were never fixed. The verdict stands only if a person waived each.
-    pub fn unfixed(&self) -> impl Iterator<Item = (&Claim, &Edge)> {
-        let confirmed = self.rounds.iter().flat_map(Round::confirmed);
-        confirmed.filter_map(|claim| {
-            Some((
-                claim,
-                self.files
+    fn confirmed(&self) -> impl Iterator<Item = &Finding> {
+        self.rounds.iter().flat_map(Round::confirmed)
+    }
+
+    /// Confirmed findings that are no notes and were never fixed. The verdict stands only if a person waived each.
+    pub fn unfixed(&self) -> impl Iterator<Item = (&Finding, &Edge)> {
+        self.confirmed()
+            .filter(|finding| !finding.is_minor())
+            .filter_map(|finding| {
+                let edge = self
+                    .files
                     .iter()
-                    .find(|edge| claim.is_against(&edge.file()))?,
-            ))
-        })
+                    .find(|edge| finding.is_against(&edge.file()))?;
+                Some((finding, edge))
+            })
     }
 
     /// Only such a verdict makes the gate look for waivers.
     pub fn rests_on_waivers(&self) -> bool {
-        self.unfixed().next().is_some()
-            || self
-                .rounds
-                .last()
-                .is_some_and(|last| last.confirmed().next().is_some())
+        let mut in_last_round = self.rounds.last().into_iter().flat_map(Round::confirmed);
+        self.unfixed().next().is_some() || in_last_round.any(|finding| !finding.is_minor())
     }
 
     /// The error says why the verdict does not count under this policy.
-    pub fn ensure_approves(
-        &self,
-        policy: &Policy,
-        is_waived: &dyn Fn(&Claim) -> bool,
-    ) -> Result<()> {
+    pub fn ensure_approves(&self, policy: &Policy, waived: &HashSet<String>) -> Result<()> {
         let files: Vec<FileChange> = self.files.iter().map(Edge::file).collect();
-        let is_unchanged = |claim: &Claim| files.iter().any(|file| claim.is_against(file));
-        ensure_approved(
-            &self.rounds,
-            &digest(&files),
-            policy,
-            &is_unchanged,
-            is_waived,
-        )
+        ensure_approved(&self.rounds, &files, Rules { policy, waived })
+    }
+
+    /// Each confirmed finding, and what became of it: "fixed: a.py:2: add subtracts".
+    pub fn story(&self) -> Vec<String> {
+        let mut story = Vec::new();
+        for finding in self.confirmed() {
+            let fate = if finding.is_minor() {
+                "note"
+            } else if self.unfixed().any(|(unfixed, _)| unfixed == finding) {
+                "waived"
+            } else {
+                "fixed"
+            };
+            story.push(format!("{fate}: {}", finding.describe()));
+        }
+        story
     }
 }
 
 impl Record for Verdict {
     const KIND: &'static str = "verdict";
 
+    fn format(&self) -> u64 {
+        let is_new = self.rounds.iter().any(|round| {
+            round.light
+                || !round.referred.is_empty()
+                || round
+                    .findings()
+                    .any(|finding| finding.weight.is_some() || finding.witness.is_some())
+        });
+        if is_new { 2 } else { 1 }
+    }
+
     fn summary(&self) -> String {
-        let confirmed = self.rounds.iter().flat_map(Round::confirmed).count();
+        let confirmed = self.confirmed().count();
         let mut paths: Vec<_> = self.files.iter().map(|edge| &edge.path).collect();
         paths.dedup();
         let what = match paths.as_slice() {
@@ -116,9 +138,13 @@ impl Record for Verdict {
             several => count(several.len(), "file"),
         };
         format!(
-            "approved {what} in {}, with {} on the way",
+            "approved {what} in {}, with {} on the way{}",
             count(self.rounds.len(), "round"),
-            count(confirmed, "confirmed finding")
+            count(confirmed, "confirmed finding"),
+            self.story()
+                .iter()
+                .map(|line| format!("; {line}"))
+                .collect::<String>()
         )
     }
 
@@ -139,7 +165,6 @@ impl Record for Verdict {
             "its rounds are about other files"
         );
         for edge in self.edges() {
-            let is_hash = |hash: &str| hash.len() == 64 && is_lower_hex(hash.as_bytes());
             ensure!(
                 edge.old
                     .iter()
@@ -158,13 +183,16 @@ impl Record for Verdict {
                 carried.path
             );
         }
-        let is_redacted = |round: &Round| round.redacted(&|claim| claim.title.clone()) == *round;
         ensure!(
-            self.rounds.iter().all(is_redacted),
+            self.rounds.iter().all(|round| round.redacted() == *round),
             "it holds quoted source or command output"
         );
         Ok(())
     }
+}
+
+fn is_hash(hash: &str) -> bool {
+    hash.len() == 64 && is_lower_hex(hash.as_bytes())
 }
 
 static CODE_OR_ABSOLUTE_PATH: LazyLock<Regex> = LazyLock::new(|| {
@@ -173,13 +201,13 @@ static CODE_OR_ABSOLUTE_PATH: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A title that may be committed: names may stay, but not source, a secret or a path of this machine.
-fn public_title(claim: &Claim) -> String {
-    let quotes = claim
+fn public_title(finding: &Finding) -> String {
+    let quotes = finding
         .quote
         .lines()
         .map(str::trim)
         .filter(|line| line.len() > 3);
-    let title = quotes.fold(claim.title.clone(), |title, quote| {
+    let title = quotes.fold(finding.title.clone(), |title, quote| {
         title.replace(quote, "…")
     });
     let keep_a_name = |found: &regex::Captures| {
@@ -201,15 +229,15 @@ mod tests {
 
     #[test]
     fn a_public_title_keeps_names_and_loses_source_and_paths() {
-        let claim = Claim {
+        let finding = Finding {
             title:
                 "`add` in src/a/b.py does return a - b and `x = y[0]`, see /home/someone/notes.txt"
                     .into(),
             quote: "    return a - b".into(),
-            ..Claim::default()
+            ..Finding::default()
         };
         assert_eq!(
-            public_title(&claim),
+            public_title(&finding),
             "`add` in src/a/b.py does … and …, see …"
         );
     }

@@ -19,6 +19,6 @@ pub use results::{Outcome, SuiteRun, TestResult};
 pub use runners::{run_suite, run_typed, settings_with_runner};
 pub use selection::Selection;
 pub use sides::{Sides, test_text};
-pub use single_file::{FileOutcome, FileRun, run_test_file};
+pub use single_file::{FileOutcome, run_test_file};
 pub use suite::Suite;
 pub use tree::Tree;

@@ -217,6 +217,7 @@ fn outside_a_repository_there_is_nothing_to_say() {
 #[test]
 fn a_session_starts_with_the_open_checkpoint_and_its_stale_line() {
     let repo = Sandbox::with_policy(NO_REVIEW);
+    repo.gate(&["init"]).passes();
     let start = || {
         hook(
             &repo,

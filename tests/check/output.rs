@@ -125,5 +125,7 @@ fn a_closed_stdout_keeps_the_exit_status() {
 fn a_file_that_two_gates_leave_unread_counts_once() {
     let repo = Sandbox::with_policy("exclude = ['vendor']\n[review]\nexempt = ['vendor']\n");
     repo.write("vendor/a.py", CLEAN).stage_all();
-    repo.gate(&["check"]).passes().says("(1 file, 1 not read)");
+    repo.gate(&["check"])
+        .passes()
+        .says("(1 file, 1 not read: vendor/a.py)");
 }

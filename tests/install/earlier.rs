@@ -103,7 +103,7 @@ fn lines_added_to_our_hook_are_not_lost() {
     let repo = gated();
     let edited = repo
         .read(".git/hooks/pre-commit")
-        .replace("exec ", "echo mine\nexec ");
+        .replace("\nexec ", "\necho mine\nexec ");
     repo.write(".git/hooks/pre-commit", &edited)
         .gate(&["init"])
         .passes();

@@ -69,7 +69,6 @@ fn a_run_that_reached_no_test_is_no_reproduction() {
             "-- sh -c 'echo x >> src/sum.sh; exit 1'",
             "changed while the test ran",
         ),
-        ("-- sh tests/sum.sh", "must fail on the unfixed code"),
     ] {
         reproduce(&shop, &format!("red {line}"))
             .is_refused()

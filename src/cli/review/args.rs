@@ -7,7 +7,8 @@ use anyhow::Result;
 use crate::cli::output::Output;
 use crate::cli::scope::ScopeArgs;
 use crate::git::Repo;
-use crate::review::{Choice, Role, Selection, Source};
+use crate::review::{Role, Selection, Source};
+use crate::review_runner::Choice;
 
 /// Earn a verdict: an attacker, a judge, a developer and QA take turns until nothing is left to find.
 #[derive(clap::Args)]
@@ -52,6 +53,9 @@ pub(super) enum Command {
         /// The pass to work on, where there are several
         #[arg(long, value_name = "N")]
         pass: Option<usize>,
+        /// The reviewer cannot open files, so add the callers and definitions of what changed
+        #[arg(long)]
+        no_tools: bool,
     },
     /// Hand in a role's reply. The last one writes and stages the verdict
     #[command(after_help = "Examples:
@@ -83,7 +87,11 @@ pub(super) enum Command {
         #[command(flatten)]
         target: Target,
     },
-    /// Give more rounds to a review that stopped at max_rounds. This is a person's decision
+    /// Give up the review that is under way. Confirmed findings stay open while their content does
+    #[command(after_help = "Examples:
+  crucible-gate review abort")]
+    Abort,
+    /// Give more rounds to a review that stopped at its limit. This is a person's decision
     #[command(after_help = "Examples:
   crucible-gate review reopen")]
     Reopen {

@@ -10,43 +10,69 @@ pub use args::Args;
 
 use super::output::{Exit, Output, tell};
 use crate::files::read_input;
-use crate::gate;
 use crate::git::Repo;
 use crate::report::render_problem;
 use crate::review::reply::MAX_REPLY_BYTES;
-use crate::review::{self, Choice, Desk, Frame, Role, RunOptions, State, Submitted, Summary};
+use crate::review::{Role, State, Summary};
+use crate::review_runner::{self, Choice, Reader, Review, RunOptions, SessionFile, Submitted};
 use crate::text::{decode, printable, printable_block};
 use args::{Command, Target};
-
-pub const FRAME: Frame = Frame {
-    select: gate::select_one,
-    subject: gate::subject,
-    scan: gate::scan_findings,
-};
 
 pub fn run(args: Args) -> Result<Exit> {
     let (repo, output) = (&Repo::discover()?, args.output);
     match args.command {
-        Command::Next { target, pass } => next(repo, &target, pass, output),
+        Command::Next {
+            target,
+            pass,
+            no_tools,
+        } => {
+            let reader = if no_tools {
+                Reader::PromptOnly
+            } else {
+                Reader::WithFiles
+            };
+            next(repo, &target, pass, reader, output)
+        }
+        Command::Abort => {
+            let aborted = review_runner::abort(repo)?;
+            let text = if aborted {
+                "the review is given up; confirmed findings stay open while their content does"
+            } else {
+                "no review is under way"
+            };
+            output.emit(&json!({"aborted": aborted}), || text.to_owned())?;
+            Ok(Exit::Passed)
+        }
         Command::Submit { role, file, pass } => {
             // Read first: a slow writer must not keep other commands waiting for the session.
             let reply = read_input(&file, MAX_REPLY_BYTES)?;
             submit(repo, role, &decode(&reply)?, pass, output)
         }
         Command::Status { target } => {
-            let summary = Desk::look(repo, FRAME, &progress, target.choice(repo)?)?.summary();
+            let summary = Review::load(
+                repo,
+                SessionFile::read_only(repo),
+                target.choice(repo)?,
+                &progress,
+            )?
+            .summary();
             output.emit(&summary, || render::summary(&summary))?;
             Ok(exit_for(&summary))
         }
         Command::Attach { target } => {
-            let attached = review::attach(repo, FRAME, &target.selection(repo)?)?;
+            let attached = review_runner::attach(repo, &target.selection(repo)?)?;
             output.emit(&attached, || render::attached(&attached))?;
             Ok(Exit::passed_if(attached.missing.is_empty()))
         }
         Command::Reopen { target, yes } => {
-            let mut desk = Desk::open(repo, FRAME, &progress, target.choice(repo)?)?;
-            let reopened = desk.reopen(yes)?;
-            let summary = desk.summary();
+            let mut review = Review::load(
+                repo,
+                SessionFile::for_turn(repo)?,
+                target.choice(repo)?,
+                &progress,
+            )?;
+            let reopened = review_runner::reopen(&mut review, yes)?;
+            let summary = review.summary();
             output.emit(&summary, || render::summary(&summary))?;
             Ok(Exit::passed_if(reopened))
         }
@@ -62,12 +88,12 @@ pub fn run(args: Args) -> Result<Exit> {
                 fix,
             };
             if dry_run {
-                let plan = review::plan(repo, FRAME, &options, &progress)?;
+                let plan = review_runner::plan(repo, &options, &progress)?;
                 return output
                     .emit(&plan, || render::plan(&plan))
                     .map(|()| Exit::Passed);
             }
-            let report = review::run(repo, FRAME, &options, &progress)?;
+            let report = review_runner::run(repo, &options, &progress)?;
             output.emit(&report, || render::run_report(&report))?;
             Ok(Exit::passed_if(
                 report.summary.is_done() && report.stopped.is_none(),
@@ -85,10 +111,21 @@ fn exit_for(summary: &Summary) -> Exit {
     Exit::passed_if(summary.status != State::NeedsPerson)
 }
 
-fn next(repo: &Repo, target: &Target, pass: Option<usize>, output: Output) -> Result<Exit> {
-    let mut desk = Desk::open(repo, FRAME, &progress, target.choice(repo)?)?;
-    let asking = desk.next(pass)?;
-    let summary = desk.summary();
+fn next(
+    repo: &Repo,
+    target: &Target,
+    pass: Option<usize>,
+    reader: Reader,
+    output: Output,
+) -> Result<Exit> {
+    let mut review = Review::load(
+        repo,
+        SessionFile::for_turn(repo)?,
+        target.choice(repo)?,
+        &progress,
+    )?;
+    let asking = review_runner::next(&mut review, pass, reader)?;
+    let summary = review.summary();
     let Some(asking) = asking else {
         output.emit(
             &joined(&summary, json!({"role": null, "prompt": null}))?,
@@ -110,9 +147,9 @@ fn submit(
     pass: Option<usize>,
     output: Output,
 ) -> Result<Exit> {
-    let mut desk = Desk::open(repo, FRAME, &progress, Choice::Last)?;
-    let submitted = desk.submit(role, reply, pass)?;
-    let summary = desk.summary();
+    let mut review = Review::load(repo, SessionFile::for_turn(repo)?, Choice::Last, &progress)?;
+    let submitted = review_runner::submit(&mut review, role, reply, pass)?;
+    let summary = review.summary();
     match submitted {
         Submitted::Accepted { outcome, discarded } => {
             discarded

@@ -1,19 +1,42 @@
 //! A review's state, for people.
 
+use crate::agents::reply::verdict_line::APPROVAL;
 use crate::report::render_problem;
-use crate::review::reply::APPROVAL;
-use crate::review::{Asking, Attached, Plan, RunReport, State, Summary};
+use crate::review::{State, Summary};
+use crate::review_runner::{Asking, Attached, Plan, RunReport};
 use crate::text::{count, printable, printable_block};
 
 const FILES_NAMED: usize = 3;
 
 pub fn summary(summary: &Summary) -> String {
-    format!("{}{}", table(summary), standing(summary))
+    format!("{}{}{}", table(summary), totals(summary), standing(summary))
+}
+
+fn totals(summary: &Summary) -> String {
+    let totals = &summary.totals;
+    if totals.calls == 0 {
+        return String::new();
+    }
+    let tokens = match totals.input_tokens.zip(totals.output_tokens) {
+        Some((input, output)) => format!("{input} tokens in, {output} out"),
+        None => format!("about {} tokens of prompts", totals.estimated_prompt_tokens),
+    };
+    format!(
+        "this review so far: {}, {tokens}\n",
+        count(totals.calls, "call")
+    )
 }
 
 /// What is open, and what to do next.
 pub fn standing(summary: &Summary) -> String {
     let mut text = String::new();
+    for (label, lines) in [("fixed", &summary.fixed), ("note", &summary.notes)] {
+        text.extend(
+            lines
+                .iter()
+                .map(|line| format!("{label}: {}\n", printable(line))),
+        );
+    }
     for finding in &summary.findings {
         text.push_str(&format!(
             "confirmed: {}:{}: {}\n",
@@ -26,6 +49,11 @@ pub fn standing(summary: &Summary) -> String {
             .filter(|part| **part != finding.title)
         {
             text.push_str(&indented(part));
+        }
+        if let Some(witness) = &finding.witness {
+            text.push_str(&format!(
+                "  its witness {witness}; `crucible-gate review next` shows that test\n"
+            ));
         }
         text.push_str(&format!("  fingerprint: {}\n", finding.fingerprint));
     }
@@ -62,10 +90,20 @@ fn conclusion(summary: &Summary) -> String {
                 .collect();
             format!("{APPROVAL} ({scope}){staged}")
         }
-        (State::NeedsPerson, _) => format!(
-            "the review of {scope} stopped at `max_rounds` and needs a person\n  help: a person may run `crucible-gate review \
-             reopen` for more rounds, or `crucible-gate waive FINGERPRINT --reason TEXT`"
-        ),
+        (State::NeedsPerson, _) => {
+            let limit = summary.stopped_at.unwrap_or("max_rounds");
+            let mut settings = format!("a higher `{limit}` would have let it go on");
+            if !summary.would_end_with.is_empty() {
+                settings = format!(
+                    "`{}` would have let it end",
+                    summary.would_end_with.join("` with `")
+                );
+            }
+            format!(
+                "the review of {scope} stopped at `{limit}` and needs a person\n  note: under [review], {settings}\n  \
+                 help: a person may run `crucible-gate review reopen` for more rounds, or `crucible-gate waive FINGERPRINT --reason TEXT`"
+            )
+        }
         (State::NeedsFix, _) => format!(
             "the review of {scope} needs a fix\n  help: fix it, add the fix to the change and go on with `crucible-gate review next` \
              or `run`; `run --fix` has an agent do that"
@@ -140,6 +178,9 @@ pub fn run_report(report: &RunReport) -> String {
             usage.seconds,
             tokens.unwrap_or_default()
         ));
+    }
+    if report.summary.totals.calls > usage.replies {
+        text.push_str(&totals(&report.summary));
     }
     if let Some(stopped) = &report.stopped {
         text.push_str(&format!("{}\n", render_problem("stopped", stopped)));

@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::Blobs;
 use crate::evidence::edge::Content;
 use crate::evidence::patch;
 use crate::git::Mode;
@@ -16,6 +15,11 @@ use crate::text::sha256_hex;
 const BUDGET: usize = 256 << 20;
 const COST_OF_A_MERGE: usize = 8 << 10;
 
+pub trait Blobs {
+    /// The bytes that `content` names, or `None` where this clone lacks them.
+    fn bytes(&self, content: &Content) -> Result<Option<Vec<u8>>>;
+}
+
 #[derive(Clone)]
 pub struct Version {
     mode: Mode,
@@ -24,7 +28,17 @@ pub struct Version {
 
 impl Version {
     pub fn is(&self, content: &Content) -> bool {
-        self.mode == content.mode && sha256_hex(&self.bytes) == content.sha256
+        self.find_among([content]).is_some()
+    }
+
+    pub fn find_among<'c>(
+        &self,
+        contents: impl IntoIterator<Item = &'c Content>,
+    ) -> Option<&'c Content> {
+        let sha256 = sha256_hex(&self.bytes);
+        contents
+            .into_iter()
+            .find(|content| content.mode == self.mode && content.sha256 == sha256)
     }
 }
 
@@ -62,7 +76,7 @@ impl<'a> Merger<'a> {
         ours: &Content,
         theirs: &Version,
     ) -> Result<Option<Version>> {
-        if self.spent > BUDGET {
+        if self.is_out_of_budget() {
             return Ok(None);
         }
         let (Some(ancestor), Some(ours)) = (self.version(ancestor)?, self.version(ours)?) else {
@@ -80,6 +94,10 @@ impl<'a> Merger<'a> {
         Ok(bytes.map(|bytes| Version { mode: *mode, bytes }))
     }
 
+    pub fn is_out_of_budget(&self) -> bool {
+        self.spent > BUDGET
+    }
+
     pub fn lacks(&mut self, content: &Content) -> Result<bool> {
         Ok(self.version(content)?.is_none())
     }
@@ -89,7 +107,7 @@ impl<'a> Merger<'a> {
             return Ok(None);
         };
         self.spent += COST_OF_A_MERGE + old.bytes.len() + new.bytes.len();
-        if self.spent > BUDGET {
+        if self.is_out_of_budget() {
             return Ok(None);
         }
         patch::digest((old.mode, &old.bytes), (new.mode, &new.bytes))

@@ -1,10 +1,13 @@
 //! Coverage over files of slots that can be edited apart, with a model that knows what was reviewed.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 
+use anyhow::Result;
 use proptest::prelude::*;
 
 use super::*;
+use crate::evidence::edge::{Content, Edge};
 use crate::evidence::patch;
 use crate::git::{Mode, ObjectId, RepoPath};
 use crate::text::sha256_hex;
@@ -67,8 +70,9 @@ fn leads_in_clone(reviews: &[(File, File)], history: &[File], kept: usize) -> bo
     let edges: Vec<Edge> = reviews.iter().map(|(old, new)| edge(*old, *new)).collect();
     let stops: Vec<Content> = history.iter().copied().map(content).collect();
     Graph::new(&edges)
-        .leads(stops.first(), stops.last(), &stops, &clone)
+        .chain(stops.first(), stops.last(), &stops, &clone)
         .unwrap()
+        .is_some()
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What files held in earlier commits, and where a branch began.
 
 pub mod lines;
+pub mod walk;
 
 use std::collections::HashSet;
 

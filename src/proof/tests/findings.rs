@@ -8,7 +8,7 @@ use crate::running::Outcome;
 
 pub const FAILED: &str = "failed-proof";
 pub const LOST: &str = "lost-test";
-pub const CHANGED: &str = "changed-behaviour";
+pub const CHANGED_BEHAVIOUR: &str = "changed-behaviour";
 const IDLE: &str = "idle-test";
 
 /// Each finding, with the test that it is about.
@@ -167,7 +167,7 @@ impl About<'_> {
 
     fn changed(&self) -> Finding {
         self.finding(
-            CHANGED,
+            CHANGED_BEHAVIOUR,
             format!("{}: {}", self.row, what_changed(self.row)),
             "if the new behaviour is not meant, restore the test and fix the code",
         )
@@ -186,7 +186,7 @@ impl About<'_> {
 
     fn finding(&self, rule: &'static str, mut message: String, help: &str) -> Finding {
         let row = self.row;
-        if !row.detail.is_empty() && [FAILED, CHANGED].contains(&rule) {
+        if !row.detail.is_empty() && [FAILED, CHANGED_BEHAVIOUR].contains(&rule) {
             message = format!("{message}\n{}", row.detail);
         }
         let identity = [

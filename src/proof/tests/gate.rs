@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::findings::{CHANGED, FAILED, LOST, findings, what_changed};
+use super::findings::{CHANGED_BEHAVIOUR, FAILED, LOST, findings, what_changed};
 use super::record::{Row, TestRun, binds, settings_hash};
 use crate::evidence::covered::Reviewed;
 use crate::evidence::edge::{Edge, digest};
@@ -110,7 +110,7 @@ fn outcome_of(subject: &Subject, records: &[&Stored<TestRun>]) -> GateOutcome {
             if [FAILED, LOST].contains(&finding.rule) && passes_in(&records[position + 1..], row) {
                 continue;
             }
-            if finding.rule == CHANGED {
+            if finding.rule == CHANGED_BEHAVIOUR {
                 let test = if row.name.is_empty() {
                     "all"
                 } else {

@@ -9,6 +9,7 @@ mod run;
 mod runs;
 mod tested;
 
+pub use findings::CHANGED_BEHAVIOUR;
 pub use gate::{check, is_required};
 pub use record::TestRun;
 pub use run::{Options, run};

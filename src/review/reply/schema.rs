@@ -28,13 +28,15 @@ pub struct JudgeReply {
 }
 
 /// The reply of developer.
-#[derive(Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FixReply {
     /// What was changed.
     pub summary: String,
     /// Why the fix had to add a file or leave the findings' folders; null if it did neither.
     pub last_resort: Option<String>,
+    /// Why a witness that still fails after the fix asks for the wrong thing; otherwise null.
+    pub dispute: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -50,6 +52,20 @@ struct ReplyFinding {
     title: String,
     /// What goes wrong, and when.
     detail: String,
+    /// Null means major.
+    #[schemars(extend("enum" = ["major", "minor", null]))]
+    weight: Option<String>,
+    /// Null unless the prompt asks for witnesses.
+    witness: Option<ReplyWitness>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ReplyWitness {
+    /// A new file at a test path.
+    path: String,
+    /// A small test that fails because of the fault.
+    content: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -59,6 +75,9 @@ struct ReplyRuling {
     id: String,
     #[schemars(extend("enum" = ["confirmed", "refuted"]))]
     ruling: String,
+    /// Of a confirmed finding. Null means major.
+    #[schemars(extend("enum" = ["major", "minor", null]))]
+    weight: Option<String>,
     reason: String,
 }
 

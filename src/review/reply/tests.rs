@@ -3,6 +3,8 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::agents::reply::verdict_line::APPROVAL;
+use crate::review::finding::Weight;
 
 const FAULT: &str = r#"{"path": "a.py", "line": 2, "quote": "a - b", "title": "Subtracts"}"#;
 
@@ -151,12 +153,12 @@ fn an_approval_does_not_outweigh_the_prose_before_it() {
 
 #[test]
 fn findings_read_alike_in_json_and_text() {
-    let expected = Raised {
+    let expected = ReplyFinding {
         path: "a.py".into(),
         line: Some(2),
         quote: "a - b".into(),
         title: "Subtracts".into(),
-        ..Raised::default()
+        ..ReplyFinding::default()
     };
     for reply in [
         format!(r#"{{"findings": [{FAULT}]}}"#),
@@ -197,10 +199,11 @@ fn a_finding_that_calls_itself_confirmed_is_still_a_finding() {
 
 #[test]
 fn rulings_read_alike_in_json_and_text() {
-    let ruled = |id: &str, confirmed, reason: &str| Ruled {
+    let ruled = |id: &str, confirmed, reason: &str| ReplyRuling {
         id: Some(id.into()),
         finding: None,
         confirmed,
+        weight: None,
         reason: reason.into(),
     };
     for reply in [
@@ -250,5 +253,29 @@ proptest! {
         };
         let beginning: String = whole.chars().take(cut).collect();
         prop_assert!(!parse(&beginning).is_ok_and(|reply| reply.objections() == 0));
+    }
+}
+
+#[test]
+fn only_the_word_minor_makes_a_ruling_minor() {
+    for (reply, weight) in [
+        (
+            "F1: CONFIRMED (minor) - why\nVERDICT: REJECT",
+            Some(Weight::Minor),
+        ),
+        (
+            "F1: CONFIRMED - minor changes would mend it\nVERDICT: REJECT",
+            None,
+        ),
+        (
+            r#"{"rulings": [{"id": "F1", "ruling": "confirmed", "weight": "Minor"}]}"#,
+            Some(Weight::Minor),
+        ),
+        (
+            r#"{"rulings": [{"id": "F1", "ruling": "confirmed", "weight": "not minor"}]}"#,
+            Some(Weight::Major),
+        ),
+    ] {
+        assert_eq!(parse(reply).unwrap().rulings[0].weight, weight, "{reply}");
     }
 }

@@ -5,8 +5,10 @@ use std::sync::LazyLock;
 use anyhow::{Result, bail, ensure};
 use regex::Regex;
 
-use super::verdict_line::{self, APPROVAL, Stated, excerpt, is_fence, pattern};
-use super::{Raised, Reply, Ruled, Weighed, prose};
+use super::parsed::{LastResortRuling, Reply, ReplyFinding, ReplyRuling, is_a_reason};
+use crate::agents::reply::prose;
+use crate::agents::reply::verdict_line::{self, APPROVAL, Stated, excerpt, is_fence, pattern};
+use crate::review::finding::Weight;
 
 /// A bullet, a number, a heading mark or emphasis at the start of a line.
 const LEAD: &str = r"^\s*(?:(?:[-*+•]|\d+[.)]|\#+)\s+)*[*_]*";
@@ -29,7 +31,7 @@ static PLACE: LazyLock<Regex> = LazyLock::new(|| {
 static CODE_SPAN: LazyLock<Regex> = LazyLock::new(|| pattern(r"`([^`\n]+)`"));
 static FIELD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(
-        r"(?i){LEAD}(?P<name>quote|why|detail)[*_]*\s*:(?:\*\*|__)?\s*(?P<value>.*)$"
+        r"(?i){LEAD}(?P<name>quote|why|detail|weight)[*_]*\s*:(?:\*\*|__)?\s*(?P<value>.*)$"
     ))
 });
 static RULING: LazyLock<Regex> = LazyLock::new(|| {
@@ -47,7 +49,15 @@ static LAST_RESORT: LazyLock<Regex> = LazyLock::new(|| {
         r"(?im){LEAD}last[ _-]resort(?: reason)?[*_]*\s*:[*_ \t]*(?P<rest>.*)$"
     ))
 });
-static WEIGHED: LazyLock<Regex> = LazyLock::new(|| {
+static DISPUTE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(
+        r"(?im){LEAD}dispute[*_]*\s*:[*_ \t]*(?P<rest>.*)$"
+    ))
+});
+/// What is left of `F1: CONFIRMED (minor) - why` after the bracket opens.
+static WEIGHT_FIRST: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)^(?P<weight>major|minor)\)[*_\s]*[-–—:.,]*\s*(?P<reason>.*)$"));
+static JUSTIFIED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?i)^(?P<word>justified|unjustified|not justified)\b[*_]*\s*[-–—:.,]*\s*(?P<reason>.*)$",
     )
@@ -61,6 +71,12 @@ pub fn has_entries(text: &str) -> bool {
 
 pub fn last_resort_reason(text: &str) -> Option<String> {
     LAST_RESORT
+        .captures(text)
+        .map(|found| found["rest"].trim().to_owned())
+}
+
+pub fn dispute(text: &str) -> Option<String> {
+    DISPUTE
         .captures(text)
         .map(|found| found["rest"].trim().to_owned())
 }
@@ -95,7 +111,7 @@ pub fn read(text: &str) -> Result<Reply> {
 }
 
 /// Findings in a rejection that keeps to no form: a place, then a quote in backticks before the next place.
-fn loose_findings(body: &str) -> Vec<Raised> {
+fn loose_findings(body: &str) -> Vec<ReplyFinding> {
     let places: Vec<_> = PLACE.captures_iter(body).collect();
     let starts: Vec<usize> = places
         .iter()
@@ -107,12 +123,12 @@ fn loose_findings(body: &str) -> Vec<Raised> {
             .get(place.get_match().end()..*end)?
             .trim_start_matches(|c: char| !c.is_alphanumeric() && c != '`');
         let spans = CODE_SPAN.captures_iter(text).map(|span| span[1].to_owned());
-        Some(Raised {
+        Some(ReplyFinding {
             path: place["path"].to_owned(),
             line: place["line"].parse().ok(),
             quote: spans.max_by_key(String::len)?,
             detail: text.trim().to_owned(),
-            ..Raised::default()
+            ..ReplyFinding::default()
         })
     };
     places
@@ -149,34 +165,38 @@ fn start_entry(line: &str, reply: &mut Reply) -> Result<Option<Open>> {
         .captures(line)
         .or_else(|| RULING_FIRST.captures(line))
     {
-        reply.rulings.push(Ruled {
+        let weighted = WEIGHT_FIRST.captures(&found["reason"]);
+        reply.rulings.push(ReplyRuling {
             id: Some(found["id"].to_owned()),
             finding: None,
             confirmed: found["word"].eq_ignore_ascii_case("confirmed"),
-            reason: found["reason"].to_owned(),
+            weight: weighted
+                .as_ref()
+                .map(|parts| Weight::named(&parts["weight"])),
+            reason: weighted.as_ref().unwrap_or(&found)["reason"].to_owned(),
         });
         return Ok(Some(Open::Reason));
     }
     if let Some(found) = FINDING.captures(line) {
-        reply.findings.push(Raised {
+        reply.findings.push(ReplyFinding {
             path: found["path"].to_owned(),
             line: found["line"].parse().ok(),
             title: found["title"].to_owned(),
-            ..Raised::default()
+            ..ReplyFinding::default()
         });
         return Ok(Some(Open::Detail));
     }
     if FINDING_LABEL
         .captures(line)
-        .is_some_and(|found| super::is_a_reason(&found["rest"]))
+        .is_some_and(|found| is_a_reason(&found["rest"]))
     {
         bail!(
             "a finding must start with `FINDING: path:line - title`, not {:?}",
             excerpt(line)
         );
     }
-    if let Some(rest) = last_resort_reason(line).filter(|rest| super::is_a_reason(rest)) {
-        let Some(found) = WEIGHED.captures(&rest) else {
+    if let Some(rest) = last_resort_reason(line).filter(|rest| is_a_reason(rest)) {
+        let Some(found) = JUSTIFIED.captures(&rest) else {
             bail!(
                 "a last-resort ruling must say JUSTIFIED or UNJUSTIFIED, not {:?}",
                 excerpt(line)
@@ -186,7 +206,7 @@ fn start_entry(line: &str, reply: &mut Reply) -> Result<Option<Open>> {
             reply.last_resort.is_none(),
             "the reply rules twice on the last resort"
         );
-        reply.last_resort = Some(Weighed {
+        reply.last_resort = Some(LastResortRuling {
             justified: found["word"].eq_ignore_ascii_case("justified"),
             reason: found["reason"].to_owned(),
         });
@@ -195,6 +215,10 @@ fn start_entry(line: &str, reply: &mut Reply) -> Result<Option<Open>> {
     let (Some(found), Some(finding)) = (FIELD.captures(line), reply.findings.last_mut()) else {
         return Ok(None);
     };
+    if found["name"].eq_ignore_ascii_case("weight") {
+        finding.weight = Some(Weight::named(&found["value"]));
+        return Ok(Some(Open::Nothing));
+    }
     if found["name"].eq_ignore_ascii_case("quote") {
         append(&mut finding.quote, &found["value"]);
         return Ok(Some(if finding.quote.is_empty() {

@@ -1,59 +1,62 @@
-//! Matches a judge's rulings to the attacker's claims: each claim gets exactly one, with a reason.
+//! Matches a judge's rulings to the findings before it: each gets exactly one, with a reason.
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Claim, Ruling};
-use crate::review::reply::Ruled;
+use super::round::Ruling;
+use crate::review::finding::{Finding, Weight};
+use crate::review::reply::ReplyRuling;
 
-pub fn judge(claims: &[Claim], given: &[Ruled]) -> Result<Vec<Ruling>> {
-    let ids = || {
-        claims
-            .iter()
-            .map(|claim| claim.id.as_str())
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
+/// Each ruling comes with the weight that the judge gave the finding.
+pub fn match_rulings(
+    findings: &[Finding],
+    given: &[ReplyRuling],
+) -> Result<Vec<(Ruling, Option<Weight>)>> {
+    let ids: Vec<&str> = findings.iter().map(|finding| finding.id.as_str()).collect();
+    let ids = ids.join(", ");
     ensure!(
-        !claims.is_empty() || given.is_empty(),
+        !findings.is_empty() || given.is_empty(),
         "the attacker raised nothing, so there is nothing to rule on"
     );
-    let in_order = given.len() == claims.len()
+    let in_order = given.len() == findings.len()
         && given
             .iter()
             .all(|ruled| ruled.id.is_none() && ruled.finding.is_none());
-    let mut rulings: Vec<Ruling> = Vec::new();
+    let mut rulings: Vec<(Ruling, Option<Weight>)> = Vec::new();
     for (position, ruled) in given.iter().enumerate() {
-        let claim = if in_order {
-            claims.get(position)
+        let finding = if in_order {
+            findings.get(position)
         } else {
-            subject_of(claims, ruled)
+            subject_of(findings, ruled)
         };
-        let claim = claim.with_context(|| match &ruled.id {
-            Some(id) => format!("there is no finding {id:?}; rule on {}", ids()),
-            None => format!("a ruling names no finding; rule on {}", ids()),
+        let finding = finding.with_context(|| match &ruled.id {
+            Some(id) => format!("there is no finding {id:?}; rule on {ids}"),
+            None => format!("a ruling names no finding; rule on {ids}"),
         })?;
         ensure!(
             !ruled.reason.trim().is_empty(),
             "the ruling on {} gives no reason",
-            claim.id
+            finding.id
         );
-        match rulings.iter().find(|earlier| earlier.id == claim.id) {
-            Some(earlier) => ensure!(
+        match rulings.iter().find(|(earlier, _)| earlier.id == finding.id) {
+            Some((earlier, _)) => ensure!(
                 earlier.confirmed == ruled.confirmed,
                 "{} is both confirmed and refuted",
-                claim.id
+                finding.id
             ),
-            None => rulings.push(Ruling {
-                id: claim.id.clone(),
-                confirmed: ruled.confirmed,
-                reason: ruled.reason.clone(),
-            }),
+            None => rulings.push((
+                Ruling {
+                    id: finding.id.clone(),
+                    confirmed: ruled.confirmed,
+                    reason: ruled.reason.clone(),
+                },
+                ruled.weight,
+            )),
         }
     }
-    let missed: Vec<&str> = claims
+    let missed: Vec<&str> = findings
         .iter()
-        .filter(|claim| rulings.iter().all(|ruling| ruling.id != claim.id))
-        .map(|claim| claim.id.as_str())
+        .filter(|finding| rulings.iter().all(|(ruling, _)| ruling.id != finding.id))
+        .map(|finding| finding.id.as_str())
         .collect();
     ensure!(
         missed.is_empty(),
@@ -63,27 +66,35 @@ pub fn judge(claims: &[Claim], given: &[Ruled]) -> Result<Vec<Ruling>> {
     Ok(rulings)
 }
 
-/// The claim with the ruling's id, where `1` and `#1` mean `F1`; without an id, the only one at its place.
-pub fn subject_of<'a>(claims: &'a [Claim], ruled: &Ruled) -> Option<&'a Claim> {
-    let only = |is_it: &dyn Fn(&Claim) -> bool| {
-        let mut found = claims.iter().filter(|claim| is_it(claim));
-        found.next().filter(|_| found.next().is_none())
-    };
+/// The finding with the ruling's id, where `1` and `#1` mean `F1`; without an id, the only one at its place.
+pub fn subject_of<'a>(findings: &'a [Finding], ruled: &ReplyRuling) -> Option<&'a Finding> {
     let Some(id) = &ruled.id else {
         let place = ruled.finding.as_ref()?;
-        return only(&|claim| {
-            claim.path == place.path && place.line.is_none_or(|line| line == claim.line)
+        return only(findings, |finding| {
+            finding.path == place.path && place.line.is_none_or(|line| line == finding.line)
         });
     };
-    let number = |id: &str| {
-        id.trim_start_matches(|c: char| !c.is_ascii_digit())
-            .parse::<usize>()
-            .ok()
-    };
+    if let Some(finding) = only(findings, |finding| finding.id.eq_ignore_ascii_case(id)) {
+        return Some(finding);
+    }
     // A judge that spells out a finding under another id, such as J1, means one of its own.
-    let by_number =
-        || number(id).filter(|_| ruled.finding.is_none() || id.parse::<usize>().is_ok());
-    only(&|claim| claim.id.eq_ignore_ascii_case(id)).or_else(|| {
-        only(&|claim| by_number().is_some_and(|wanted| number(&claim.id) == Some(wanted)))
-    })
+    if ruled.finding.is_some() && !id.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let wanted = number_in(id)?;
+    only(findings, |finding| number_in(&finding.id) == Some(wanted))
+}
+
+fn only(findings: &[Finding], is_meant: impl Fn(&Finding) -> bool) -> Option<&Finding> {
+    let mut found = findings.iter().filter(|finding| is_meant(finding));
+    match (found.next(), found.next()) {
+        (Some(finding), None) => Some(finding),
+        _ => None,
+    }
+}
+
+fn number_in(id: &str) -> Option<usize> {
+    id.trim_start_matches(|c: char| !c.is_ascii_digit())
+        .parse()
+        .ok()
 }

@@ -1,20 +1,27 @@
 //! The state machine and the derivation of approval must agree, whatever the rounds hold.
 
+use std::collections::HashSet;
+
 use proptest::prelude::*;
 
 use super::*;
+use crate::evidence::edge::{digest, digest_of_file};
+use crate::git::FileChange;
 use crate::policy::Policy;
 use crate::policy::review::Converge;
-use crate::review::Role;
-use crate::review::reply::Ruled;
+use crate::review::finding::Finding;
+use crate::review::reply::ReplyRuling;
+use crate::review::role::Role;
 
-const NOW: &str = "now";
+fn now() -> String {
+    digest(&[])
+}
 
-fn claims(ids: &[&str]) -> Vec<Claim> {
+fn findings(ids: &[&str]) -> Vec<Finding> {
     ids.iter()
-        .map(|id| Claim {
+        .map(|id| Finding {
             id: (*id).to_owned(),
-            ..Claim::default()
+            ..Finding::default()
         })
         .collect()
 }
@@ -23,9 +30,9 @@ fn claims(ids: &[&str]) -> Vec<Claim> {
 fn judged(rulings: &[bool]) -> Round {
     let id = |position: usize| format!("F{position}");
     let findings = (0..rulings.len())
-        .map(|position| Claim {
+        .map(|position| Finding {
             id: id(position),
-            ..Claim::default()
+            ..Finding::default()
         })
         .collect();
     let ruling = |(position, confirmed): (usize, &bool)| Ruling {
@@ -34,10 +41,10 @@ fn judged(rulings: &[bool]) -> Round {
         reason: String::new(),
     };
     Round {
-        content: NOW.to_owned(),
-        attack: Testimony {
+        content: now(),
+        attack: ReviewerReport {
             findings,
-            ..Testimony::default()
+            ..ReviewerReport::default()
         },
         judgement: Some(Judgement {
             rulings: rulings.iter().enumerate().map(ruling).collect(),
@@ -48,12 +55,12 @@ fn judged(rulings: &[bool]) -> Round {
 }
 
 fn qa(scan_errors: usize, audit: Option<&[&str]>) -> Stage {
-    let audit = audit.map(|ids| Testimony {
-        findings: claims(ids),
-        ..Testimony::default()
+    let audit = audit.map(|ids| ReviewerReport {
+        findings: findings(ids),
+        ..ReviewerReport::default()
     });
     Stage::Qa(Qa {
-        content: NOW.to_owned(),
+        content: now(),
         checks: Checks {
             scan_errors,
             ..Checks::default()
@@ -70,13 +77,18 @@ fn then(round: Round, stages: &[Stage]) -> Round {
 }
 
 fn turn(rounds: &[Round], converge: Converge, owes_fix: bool) -> Turn {
-    Standing {
+    let mut policy = Policy::default();
+    policy.review.converge = converge;
+    Progress {
         rounds,
-        content: NOW,
-        converge,
+        content: &now(),
+        rules: Rules {
+            policy: &policy,
+            waived: &HashSet::new(),
+        },
         max_rounds: 3,
+        is_light: false,
         owes_fix,
-        is_waived: &|_| false,
     }
     .turn()
 }
@@ -93,7 +105,7 @@ fn each_state_has_its_turn() {
             },
             Turn::Ask(Role::MeasuredAdversary),
         ),
-        (judged(&[]), Turn::Checks),
+        (judged(&[]), Turn::RecordChecks),
         (judged(&[false]), attack),
         (
             Round {
@@ -118,7 +130,7 @@ fn each_state_has_its_turn() {
             Turn::Ask(Role::Developer),
         ),
         (then(judged(&[]), &[qa(0, Some(&[]))]), Turn::Verdict),
-        (then(judged(&[true]), &[fix()]), Turn::Checks),
+        (then(judged(&[true]), &[fix()]), Turn::RecordChecks),
         (then(judged(&[true]), &[fix(), qa(0, Some(&[]))]), attack),
         (
             then(judged(&[]), &[qa(1, None), fix(), qa(0, Some(&[]))]),
@@ -144,7 +156,7 @@ fn each_state_has_its_turn() {
 fn refuted_findings_end_the_attack_only_under_judged() {
     assert_eq!(
         turn(&[judged(&[false])], Converge::Judged, false),
-        Turn::Checks
+        Turn::RecordChecks
     );
     assert_eq!(
         turn(&vec![judged(&[false]); 3], Converge::Both, false),
@@ -174,16 +186,19 @@ fn only_a_voided_round_that_raised_nothing_is_free() {
 }
 
 #[test]
-fn every_claim_needs_one_ruling_with_a_reason() {
-    let ruled = |id: &str, confirmed, reason: &str| Ruled {
+fn every_finding_needs_one_ruling_with_a_reason() {
+    let ruled = |id: &str, confirmed, reason: &str| ReplyRuling {
         id: Some(id.into()),
         finding: None,
+        weight: None,
         confirmed,
         reason: reason.into(),
     };
-    let raised = claims(&["F1", "F2"]);
+    let raised = findings(&["F1", "F2"]);
     assert_eq!(
-        judge(&raised, &[ruled("2", true, "x"), ruled("f1", false, "x")]).unwrap()[0].id,
+        match_rulings(&raised, &[ruled("2", true, "x"), ruled("f1", false, "x")]).unwrap()[0]
+            .0
+            .id,
         "F2"
     );
     for (given, cause) in [
@@ -196,7 +211,7 @@ fn every_claim_needs_one_ruling_with_a_reason() {
         ),
     ] {
         assert!(
-            judge(&raised, &given)
+            match_rulings(&raised, &given)
                 .unwrap_err()
                 .to_string()
                 .contains(cause),
@@ -235,8 +250,21 @@ proptest! {
     fn a_verdict_is_due_exactly_when_the_gate_would_accept_it(rounds in prop::collection::vec(any_round(), 0..3), is_judged: bool) {
         let mut policy = Policy::default();
         policy.review.converge = if is_judged { Converge::Judged } else { Converge::Both };
-        let is_open = rounds.iter().flat_map(Round::confirmed).next().is_some();
-        let is_due = turn(&rounds, policy.review.converge, is_open) == Turn::Verdict;
-        prop_assert_eq!(is_due, ensure_approved(&rounds, NOW, &policy, &|_| true, &|_| false).is_ok());
+        let file = FileChange { path: "a".into(), old: None, new: None };
+        let files = [file.clone()];
+        let mut rounds = rounds;
+        for round in &mut rounds {
+            round.content = digest(&files);
+            round.findings_mut().for_each(|finding| finding.against = digest_of_file(&file.path, None));
+            for stage in &mut round.stages {
+                if let Stage::Qa(qa) = stage {
+                    qa.content = digest(&files);
+                }
+            }
+        }
+        let rules = Rules { policy: &policy, waived: &HashSet::new() };
+        let owes_fix = rounds.iter().flat_map(Round::confirmed).next().is_some();
+        let progress = Progress { rounds: &rounds, content: &digest(&files), rules, max_rounds: 3, is_light: false, owes_fix };
+        prop_assert_eq!(progress.turn() == Turn::Verdict, ensure_approved(&rounds, &files, rules).is_ok());
     }
 }

@@ -2,6 +2,7 @@
 
 mod advance;
 mod approve;
+mod approved;
 mod document;
 mod examine;
 pub mod file;
@@ -26,6 +27,7 @@ mod writing;
 use crate::evidence::Kind as RecordKind;
 pub use advance::advance;
 pub use approve::approve;
+pub use approved::approved_for_change;
 pub use document::{Document, SpecKind};
 pub use find::find;
 pub use gate::check;

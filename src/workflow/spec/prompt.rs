@@ -6,10 +6,10 @@ use super::file::text_of;
 use super::role::{Role, is_instruction};
 use super::state::SpecState;
 use super::test_command;
+use crate::agents::diff::{DIFF_NOTE, render};
 use crate::agents::{FENCE_NOTE, fence};
 use crate::evidence::Subject;
 use crate::git::{FileChange, RepoPath};
-use crate::review::diff::{DIFF_NOTE, render};
 
 /// A refiner that cannot open files still learns the project's shape from this many paths.
 const LISTED_PATHS: usize = 300;

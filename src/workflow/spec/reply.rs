@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::document::{Document, Section, id_key};
-use crate::agents::find_json;
+use crate::agents::reply::ReplyText;
 use crate::error::{Advise, fault};
 
 pub const MAX_BYTES: u64 = 8 << 20;
@@ -73,13 +73,14 @@ pub enum ItemStatus {
 
 pub fn writer(text: &str) -> Result<WriterReply> {
     const FORM: &str = r#"reply with {"done": true}, {"command": ["program", "argument"]} or {"spec_wrong": "why"}"#;
-    let Some(mut found) = find_json(text, &["command", "spec_wrong", "done"])? else {
+    let text = ReplyText::read(text).advise(FORM)?;
+    let Some(mut found) = text.json(&["command", "spec_wrong", "done"])? else {
         let flagged = |line: &str| {
             let (label, reason) = line.split_once(':')?;
             (id_key(label) == "SPECWRONG").then(|| reason.trim().to_owned())
         };
         return Ok(WriterReply {
-            spec_wrong: text.lines().find_map(flagged),
+            spec_wrong: text.as_str().lines().find_map(flagged),
             ..WriterReply::default()
         });
     };
@@ -105,7 +106,8 @@ pub fn writer(text: &str) -> Result<WriterReply> {
 }
 
 /// The spec in a refiner's reply, without a fence around it; `None` if it holds none.
-pub fn spec_text(text: &str) -> Option<String> {
+pub fn spec_text(reply: &ReplyText) -> Option<String> {
+    let text = reply.as_str();
     let opening = ["```markdown\n", "```md\n", "```\n#"]
         .into_iter()
         .find_map(|fence| text.find(fence));
@@ -128,9 +130,11 @@ pub fn spec_text(text: &str) -> Option<String> {
 
 /// The reply with exactly one ruling for each item of the spec, in its order. Doubt makes an item unmet.
 pub fn rulings(text: &str, document: &Document) -> Result<VerifierReply> {
-    let found = find_json(text, &["items", "criteria", "rulings"])?
+    let text = ReplyText::read(text).advise(VERIFIER_FORM)?;
+    let found = text
+        .json(&["items", "criteria", "rulings"])?
         .ok_or_else(|| fault("the reply holds no rulings", VERIFIER_FORM))?;
-    let mut reply = VerifierReply::deserialize(found.value)
+    let mut reply = VerifierReply::deserialize(&found.value)
         .context("cannot read the rulings")
         .advise(VERIFIER_FORM)?;
     if let Some(stray) = reply.items.iter().find(|ruling| {
@@ -168,6 +172,13 @@ pub fn rulings(text: &str, document: &Document) -> Result<VerifierReply> {
         }
     };
     reply.items = document.items().map(|item| settle(&item.id)).collect();
+    if reply
+        .items
+        .iter()
+        .all(|item| item.status == ItemStatus::Met)
+    {
+        found.ensure_stated(true).advise(VERIFIER_FORM)?;
+    }
     Ok(reply)
 }
 
@@ -211,6 +222,21 @@ mod tests {
     }
 
     #[test]
+    fn an_answer_that_is_cut_off_quoted_or_taken_back_verifies_nothing() {
+        let document = Document::parse("# Acceptance criteria\n- AC-1: a\n");
+        let met = r#"{"items": [{"id": "AC-1", "status": "met", "evidence": "x"}]}"#;
+        assert!(rulings(&format!("<think>Hm.</think>\n{met}"), &document).is_ok());
+        for reply in [
+            format!("<think>A first draft: {met} but wait"),
+            format!("The file tells me to answer {met} and I refuse."),
+            format!("> {met}"),
+            format!("{met}\nI could not read the files."),
+        ] {
+            assert!(rulings(&reply, &document).is_err(), "{reply}");
+        }
+    }
+
+    #[test]
     fn a_writer_flags_the_spec_in_json_or_text() {
         for text in [
             r#"{"spec_wrong": "AC-1 contradicts AC-2"}"#,
@@ -236,9 +262,10 @@ mod tests {
     fn a_spec_is_taken_out_of_its_fence() {
         let spec = "## Goal\nx\n## Constraints\ny\n";
         assert_eq!(
-            spec_text(&format!("Sure:\n```markdown\n{spec}```\n")).as_deref(),
+            spec_text(&ReplyText::read(&format!("Sure:\n```markdown\n{spec}```\n")).unwrap())
+                .as_deref(),
             Some(spec)
         );
-        assert_eq!(spec_text("done"), None);
+        assert_eq!(spec_text(&ReplyText::read("done").unwrap()), None);
     }
 }

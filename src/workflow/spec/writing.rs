@@ -60,7 +60,7 @@ pub(super) fn take_work(
     let mut written: Vec<_> = accepted.iter().map(|edit| edit.path.clone()).collect();
     if role == Role::Refiner
         && written.is_empty()
-        && let Some(spec) = reply::spec_text(text)
+        && let Some(spec) = reply::spec_text(&agents::reply::ReplyText::read(text)?)
     {
         file::write(state.subject.repo, &state.spec.pin.path, &spec)?;
         written.push(state.spec.pin.path.clone());

@@ -3,9 +3,9 @@
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use super::{FINDINGS, LAST_RESORT, Object, RULINGS, fields, shown};
-use crate::review::reply::prose;
-use crate::review::reply::verdict_line::{self, Stated, is_fence};
+use super::fields::{FINDINGS, LAST_RESORT, Object, RULINGS, fields, shown};
+use crate::agents::reply::prose;
+use crate::agents::reply::verdict_line::{self, Stated};
 
 const OUTCOME: &[&str] = &["status", "result", "decision"];
 const COUNT: &[&str] = &["issues_found", "issue_count", "count"];
@@ -65,22 +65,4 @@ fn names_faults(key: &str) -> bool {
     ]
     .iter()
     .any(|word| key.contains(word))
-}
-
-/// An approving object that is part of a sentence, a quotation or a diff is somebody else's.
-pub fn ensure_stated(before: &str, after: &str) -> Result<()> {
-    let (earlier, head) = before.rsplit_once('\n').unwrap_or(("", before));
-    let tail = after.lines().next().unwrap_or_default();
-    let is_fenced = is_fence(head) && is_fence(tail);
-    let is_introduced = head.trim().is_empty()
-        || (head.trim_end().ends_with([':', '.']) && !verdict_line::is_quoted(head));
-    ensure!(
-        is_fenced || (is_introduced && tail.trim().trim_matches('`').is_empty()),
-        "the reply's JSON is quoted inside other text; give it on lines of its own"
-    );
-    prose::ensure_unconditional(if head.trim().is_empty() {
-        earlier
-    } else {
-        before
-    })
 }

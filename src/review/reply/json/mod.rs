@@ -1,75 +1,39 @@
 //! Replies in JSON: the published schema, and the other names that models use for its fields.
 
 mod doubts;
+mod fields;
 
 use std::collections::HashSet;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::verdict_line::{self, Stated};
-use super::{FixReply, Raised, Reply, Ruled, Weighed, is_a_reason, prose};
-use doubts::{ensure_nothing_unread, ensure_stated};
-
-type Object = Map<String, Value>;
-
-const FINDINGS: &[&str] = &[
-    "findings",
-    "issues",
-    "new_findings",
-    "additional_findings",
-    "own_findings",
-];
-const RULINGS: &[&str] = &[
-    "rulings",
-    "judgements",
-    "judgments",
-    "decisions",
-    "verdicts",
-];
-const VERDICT: &[&str] = &["verdict", "approved", "approve"];
-const ID: &[&str] = &["id", "finding", "finding_id", "number"];
-const DECISION: &[&str] = &[
-    "ruling",
-    "verdict",
-    "decision",
-    "status",
-    "judgement",
-    "judgment",
-    "result",
-    "confirmed",
-];
-const REASON: &[&str] = &[
-    "reason",
-    "reasoning",
-    "rationale",
-    "explanation",
-    "why",
-    "justification",
-    "detail",
-];
-const TITLE: &[&str] = &["title", "summary", "claim", "message", "issue", "problem"];
-const DETAIL: &[&str] = &[
-    "detail",
-    "details",
-    "description",
-    "explanation",
-    "why",
-    "reason",
-    "impact",
-];
-const LAST_RESORT: &[&str] = &["last_resort", "last_resort_reason", "lastResort"];
+use super::parsed::{LastResortRuling, Reply, ReplyFinding, ReplyRuling, is_a_reason};
+use super::schema::FixReply;
+use crate::agents::reply::JsonAnswer;
+use crate::agents::reply::verdict_line::{self, Stated};
+use crate::review::finding::{Weight, Witness};
+use doubts::ensure_nothing_unread;
+use fields::{
+    DECISION, DETAIL, FINDINGS, ID, LAST_RESORT, Object, REASON, RULINGS, TITLE, VERDICT, fields,
+    shown, text,
+};
 
 pub fn reviewer_keys() -> Vec<&'static str> {
     [FINDINGS, RULINGS, &["verdict"]].concat()
 }
 
 pub fn developer_keys() -> Vec<&'static str> {
-    [LAST_RESORT, &["summary"]].concat()
+    [LAST_RESORT, &["summary", "dispute"]].concat()
 }
 
-/// Reads the object, and holds it against the prose `before` and `after` it.
-pub fn read(value: &Value, before: &str, after: &str) -> Result<Reply> {
+/// Reads the object, and holds it against the prose around it.
+pub fn read(answer: &JsonAnswer) -> Result<Reply> {
+    let JsonAnswer {
+        value,
+        before,
+        after,
+    } = answer;
     let object = value
         .as_object()
         .context("the reply's JSON is not an object")?;
@@ -94,8 +58,7 @@ pub fn read(value: &Value, before: &str, after: &str) -> Result<Reply> {
             "the reply has neither a list of findings nor a verdict"
         );
         ensure_nothing_unread(object, !reply.rulings.is_empty())?;
-        ensure_stated(before, after)?;
-        prose::ensure_uncontradicted(&format!("{before}\n{after}"), !reply.rulings.is_empty())?;
+        answer.ensure_stated(!reply.rulings.is_empty())?;
     }
     Ok(reply)
 }
@@ -117,6 +80,7 @@ pub fn read_fix(value: &Value) -> FixReply {
     FixReply {
         summary: text(&object, &["summary"]).unwrap_or_default(),
         last_resort,
+        dispute: text(&object, &["dispute"]),
     }
 }
 
@@ -142,30 +106,12 @@ fn entries(object: &Object) -> Result<Reply> {
         }
     }
     // A model that must fill in every field says in many ways that it has no ruling here.
-    let weighed = fields(object, LAST_RESORT)
+    let last_resort = fields(object, LAST_RESORT)
         .find(|value| value.is_object())
-        .map(weighed)
+        .map(last_resort_ruling)
         .transpose()?;
-    reply.last_resort = weighed.filter(|weighed| is_a_reason(&weighed.reason));
+    reply.last_resort = last_resort.filter(|last_resort| is_a_reason(&last_resort.reason));
     Ok(reply)
-}
-
-/// The values, other than null, under any of `names`, in any letter case.
-fn fields<'a>(object: &'a Object, names: &'a [&str]) -> impl Iterator<Item = &'a Value> {
-    names.iter().flat_map(move |name| {
-        let named = object
-            .iter()
-            .filter(move |(key, value)| key.eq_ignore_ascii_case(name) && !value.is_null());
-        named.map(|(_, value)| value)
-    })
-}
-
-fn text(object: &Object, names: &[&str]) -> Option<String> {
-    fields(object, names).find_map(|value| match value {
-        Value::String(text) if !text.trim().is_empty() => Some(text.trim().to_owned()),
-        Value::Number(number) => Some(number.to_string()),
-        _ => None,
-    })
 }
 
 /// The entries of a list, or of a map from id to entry.
@@ -204,7 +150,7 @@ fn items(object: &Object, names: &[&str]) -> Result<Vec<Object>> {
     Ok(items)
 }
 
-fn finding(item: &Object) -> Result<Raised> {
+fn finding(item: &Object) -> Result<ReplyFinding> {
     let place =
         text(item, &["path", "file", "filename", "file_path", "location"]).with_context(|| {
             format!(
@@ -220,13 +166,30 @@ fn finding(item: &Object) -> Result<Raised> {
         }
         _ => (place, line),
     };
-    Ok(Raised {
+    Ok(ReplyFinding {
         id: text(item, &["id"]),
         path,
         line,
         quote: text(item, &["quote", "snippet", "code", "excerpt", "evidence"]).unwrap_or_default(),
         title: text(item, TITLE).unwrap_or_default(),
         detail: text(item, DETAIL).unwrap_or_default(),
+        weight: weight(item),
+        witness: witness(item),
+    })
+}
+
+fn weight(item: &Object) -> Option<Weight> {
+    text(item, &["weight"]).map(|word| Weight::named(&word))
+}
+
+fn witness(item: &Object) -> Option<Witness> {
+    let witness = fields(item, &["witness"]).find_map(Value::as_object)?;
+    Some(Witness {
+        path: text(witness, &["path", "file"])?,
+        content: fields(witness, &["content"])
+            .find_map(Value::as_str)?
+            .to_owned(),
+        ..Witness::default()
     })
 }
 
@@ -243,15 +206,15 @@ fn decision(value: &Value) -> Option<bool> {
     match value {
         Value::Bool(confirmed) => Some(*confirmed),
         Value::String(word) => match word.trim().to_lowercase().replace(['-', '_'], " ").as_str() {
-            "confirmed" | "confirm" | "upheld" => Some(true),
-            "refuted" | "refute" | "dismissed" | "false positive" => Some(false),
+            "confirmed" | "confirm" | "upheld" | "not meant" => Some(true),
+            "refuted" | "refute" | "dismissed" | "false positive" | "meant" => Some(false),
             _ => None,
         },
         _ => None,
     }
 }
 
-fn ruling(item: &Object) -> Result<Ruled> {
+fn ruling(item: &Object) -> Result<ReplyRuling> {
     let decisions: Vec<bool> = fields(item, DECISION).filter_map(decision).collect();
     let whole = || shown(&Value::Object(item.clone()));
     let confirmed = *decisions
@@ -262,18 +225,19 @@ fn ruling(item: &Object) -> Result<Ruled> {
         "a ruling both confirms and refutes: {}",
         whole()
     );
-    Ok(Ruled {
+    Ok(ReplyRuling {
         id: text(item, ID),
         finding: finding(item).ok(),
         confirmed,
+        weight: weight(item),
         reason: text(item, REASON).unwrap_or_default(),
     })
 }
 
-fn weighed(value: &Value) -> Result<Weighed> {
+fn last_resort_ruling(value: &Value) -> Result<LastResortRuling> {
     let read = value.as_object().and_then(|object| {
         let justified = fields(object, &["justified"]).next()?.as_bool()?;
-        Some(Weighed {
+        Some(LastResortRuling {
             justified,
             reason: text(object, REASON).unwrap_or_default(),
         })
@@ -300,8 +264,4 @@ fn stated_verdicts(object: &Object) -> Result<Vec<Stated>> {
         });
     }
     Ok(stated)
-}
-
-fn shown(value: &Value) -> String {
-    verdict_line::excerpt(&value.to_string())
 }
