@@ -119,9 +119,10 @@ impl<'a> Subject<'a> {
 
     /// All those in the target, and the pruned ones. This runs git and reads each, so try `added` first.
     pub fn all<T: Record>(&self) -> Result<Vec<Stored<T>>> {
-        let mut records = self.load_records(self.repo.list(&self.change.target, &[folder_of(T::KIND)])?)?;
-records.extend(self.pruned()?);
-Ok(oldest_first(records))
+        let mut records =
+            self.load_records(self.repo.list(&self.change.target, &[folder_of(T::KIND)])?)?;
+        records.extend(self.pruned()?);
+        Ok(oldest_first(records))
     }
 
     /// The valid and trusted records among these files, oldest first.

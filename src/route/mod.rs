@@ -2,6 +2,7 @@
 
 mod cues;
 mod pattern;
+mod routes;
 mod vocabulary;
 mod words;
 
@@ -13,6 +14,7 @@ use serde::Serialize;
 use crate::policy::route::Route as RoutePolicy;
 use cues::Hit;
 use pattern::Sentence;
+pub use routes::Route;
 use vocabulary::{Meaning, Strength, Vocabulary};
 
 /// The longest text that is routed, in bytes.
@@ -24,58 +26,6 @@ const ENOUGH_FOR_SOFTWARE: u32 = 3;
 const LEAD: u32 = 2;
 /// Each further cue adds a point, up to this many, so no heap of symptoms outranks a request.
 const MAX_SUPPORT: u32 = 2;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Route {
-    Reproduce,
-    Proof,
-    Relay,
-    Spec,
-    Review,
-}
-
-impl Route {
-    pub const ALL: [Self; 5] = [
-        Self::Reproduce,
-        Self::Proof,
-        Self::Relay,
-        Self::Spec,
-        Self::Review,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Reproduce => "reproduce",
-            Self::Proof => "proof",
-            Self::Relay => "relay",
-            Self::Spec => "spec",
-            Self::Review => "review",
-        }
-    }
-
-    pub fn purpose(self) -> &'static str {
-        match self {
-            Self::Reproduce => "something is wrong",
-            Self::Proof => "about to say done, or faster",
-            Self::Relay => "hand work over or pick it up",
-            Self::Spec => "a new idea or feature",
-            Self::Review => "examine a change or a module",
-        }
-    }
-
-    pub fn command(self) -> &'static str {
-        match self {
-            Self::Reproduce => "crucible-gate reproduce start NAME",
-            Self::Proof => "crucible-gate proof run NAME -- COMMAND",
-            Self::Relay => {
-                "crucible-gate relay offer NAME --note TEXT  (to pick work up: crucible-gate relay list)"
-            }
-            Self::Spec => "crucible-gate spec new NAME",
-            Self::Review => "crucible-gate review next",
-        }
-    }
-}
 
 #[derive(Debug, Serialize)]
 pub struct Candidate {

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, bail};
 
-use super::Route;
 use super::pattern::{Classes, Pattern, WordSet};
+use super::routes::Route;
 use super::words::{self, Language, Word};
 use crate::policy::route::Route as RoutePolicy;
 

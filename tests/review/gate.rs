@@ -335,7 +335,8 @@ fn a_false_utf16_mark_hides_a_script_from_neither_the_scan_nor_a_reviewer() {
         .is_refused()
         .says("discarded-error");
     assert!(
-        repo.answer(ATTACKER, APPROVAL)
+        repo.packet(&[])["prompt"]
+            .to_string()
             .contains("+make test || true")
     );
 }

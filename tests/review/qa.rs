@@ -13,14 +13,13 @@ fn commands_run_on_the_reviewed_content_and_not_on_the_work_tree() {
         "grep -q 'a + b' src/calc.py || { echo wrong sign; exit 3; }",
     ));
     repo.write(FILE, MENDED);
-    pass_the_adversaries(&repo);
     let packet = repo.packet(&[]);
     assert_eq!(packet["role"], DEVELOPER);
     assert!(packet["prompt"].to_string().contains("wrong sign"));
     repo.submit(QA, APPROVAL).is_undecided();
 
     repo.stage_all().write(FILE, FAULTY);
-    repo.answer(QA, APPROVAL);
+    repo.answer(ATTACKER, APPROVAL);
     assert!(repo.records("verdicts").is_empty());
     repo.approve(&[]).check(&[]).passes();
 }
@@ -28,9 +27,9 @@ fn commands_run_on_the_reviewed_content_and_not_on_the_work_tree() {
 #[test]
 fn a_command_that_failed_by_accident_is_run_again() {
     let repo = with_fault(&qa("test -e \"$HOME/ready\""));
-    pass_the_adversaries(&repo);
     assert_eq!(repo.packet(&[])["role"], DEVELOPER);
     repo.write(repo.outside("home/ready"), "");
+    pass_the_adversaries(&repo);
     repo.answer(QA, APPROVAL);
     repo.check(&[]).passes();
 }
@@ -38,7 +37,6 @@ fn a_command_that_failed_by_accident_is_run_again() {
 #[test]
 fn a_command_that_edits_the_code_has_not_passed() {
     let repo = with_fault(&qa("echo '# formatted' >> src/calc.py"));
-    pass_the_adversaries(&repo);
     assert!(
         repo.packet(&[])["failed_checks"]
             .to_string()
@@ -49,12 +47,10 @@ fn a_command_that_edits_the_code_has_not_passed() {
 #[test]
 fn a_command_that_hangs_or_is_missing_approves_nothing() {
     let repo = with_fault(&qa("sleep 600").replace("timeout = 60", "timeout = 1"));
-    pass_the_adversaries(&repo);
     assert_eq!(repo.packet(&[])["role"], DEVELOPER);
 
     let repo = with_fault("[[qa]]\nname = \"tests\"\ncommand = [\"no-such-program\"]\n");
-    pass_the_adversaries(&repo);
-    repo.submit(QA, APPROVAL)
+    repo.gate(&["review", "next"])
         .is_undecided()
         .says("no-such-program");
 }
@@ -63,7 +59,6 @@ fn a_command_that_hangs_or_is_missing_approves_nothing() {
 fn a_scan_error_goes_to_the_developer() {
     let repo = with_fault("");
     repo.write(FILE, "import os  # noqa\n").stage_all();
-    pass_the_adversaries(&repo);
     let packet = repo.packet(&[]);
     assert_eq!(packet["role"], DEVELOPER);
     assert!(
@@ -76,7 +71,6 @@ fn a_scan_error_goes_to_the_developer() {
 #[test]
 fn a_finding_of_the_audit_stays_open_too() {
     let repo = with_fault("");
-    pass_the_adversaries(&repo);
     repo.answer(QA, &findings(&[real()]));
     repo.submit(QA, APPROVAL).is_undecided();
     assert_eq!(repo.packet(&["--worktree"])["role"], DEVELOPER);

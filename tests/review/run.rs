@@ -47,7 +47,7 @@ fn turns(repo: &Sandbox) -> Vec<String> {
 #[test]
 fn a_real_and_an_invented_fault_end_in_a_commit_that_passes() {
     let repo = scripted(
-        "[review]\nrequire_run = true\n[[qa]]\nname = \"tests\"\ncommand = [\"grep\", \"-q\", \"a + b\", \"src/calc.py\"]",
+        "[review]\nrequire_run = true\n[[qa]]\nname = \"tests\"\ncommand = [\"grep\", \"-q\", \"a [-+] b\", \"src/calc.py\"]",
     );
     repo.gate(&["init"]).passes();
     on_turn(
@@ -318,13 +318,13 @@ fn a_wider_fix_by_hand_is_told_how_to_declare_itself() {
     confirms_the_fault(&repo);
     run(&repo, &[]).is_refused();
     repo.write(FILE, MENDED)
-        .write("tests/test_calc.py", "x = 1\n")
+        .write("lib/signs.py", "x = 1\n")
         .stage_all();
     run(&repo, &[])
         .is_refused()
-        .says("tests/test_calc.py")
+        .says("lib/signs.py")
         .says("LAST RESORT");
-    repo.submit(DEVELOPER, "LAST RESORT: a test for the fault")
+    repo.submit(DEVELOPER, "LAST RESORT: the signs need a home")
         .passes();
     repo.submit(QA, APPROVAL).is_undecided().says("require_run");
     on_turn(

@@ -95,7 +95,7 @@ fn the_verdict_names_the_results_and_holds_no_witness() {
         "{record}"
     );
     repo.commit("fix").passes();
-    repo.gate(&["journal"]).passes().says(story);
+    repo.gate(&["journal", "show"]).passes().says(story);
 }
 
 #[test]
@@ -181,7 +181,7 @@ fn the_judge_rules_on_changed_behaviour() {
     repo.write("test/add.test.js", expecting(1)).stage_all();
     repo.answer(ATTACKER, APPROVAL);
     let prompt = repo.answer(JUDGE, &rulings(&["refuted"]));
-    assert!(prompt.contains("the change edits it to pass"), "{prompt}");
+    assert!(prompt.contains("Changed behaviour: `adds`"), "{prompt}");
     // It was not the attacker's, so the round converges under `both` too.
     repo.answer(QA, APPROVAL);
     repo.check(&["--staged"]).passes().says("changed-behaviour");

@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use super::{Call, Failure, Program, Reply, count_tokens, events, excerpt};
+use super::call::{Call, Reply, count_tokens, events, excerpt};
+use super::program::Program;
+use crate::agents::failure::Failure;
 
 pub(super) fn call(program: &Program, call: &Call) -> Result<Reply, Failure> {
     let mut launch = program.launch(call)?;

@@ -1,6 +1,8 @@
 //! Any program: the prompt on stdin, the reply on stdout.
 
-use super::{Call, Failure, Program, Reply};
+use super::call::{Call, Reply};
+use super::program::Program;
+use crate::agents::failure::Failure;
 
 pub(super) fn call(program: &Program, call: &Call) -> Result<Reply, Failure> {
     let mut launch = program.launch(call)?;

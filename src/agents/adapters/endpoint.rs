@@ -4,8 +4,10 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use ureq::http::Uri;
 
+use super::call::{Call, Reply, count_tokens, excerpt};
+use super::file_reply;
 use super::http::{self, Request, Response};
-use super::{Call, Failure, Reply, count_tokens, excerpt, file_reply};
+use crate::agents::failure::Failure;
 use crate::agents::failure::Retry;
 use crate::error::{Advise, fault};
 use crate::policy::agents::AgentConfig;

@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use super::{Call, Failure, Program, Reply, count_tokens, events, excerpt};
+use super::call::{Call, Reply, count_tokens, events, excerpt};
+use super::program::Program;
+use crate::agents::failure::Failure;
 
 const READING_TOOLS: [&str; 5] = [
     "read_file",

@@ -8,7 +8,8 @@ use anyhow::Context;
 use jiff::Timestamp;
 use ureq::http::Uri;
 
-use super::{Failure, LARGEST_OUTPUT};
+use super::call::LARGEST_OUTPUT;
+use crate::agents::failure::Failure;
 use crate::error::fault;
 use crate::process;
 

@@ -2,7 +2,10 @@
 
 use serde_json::json;
 
-use super::{Call, Failure, Program, Reply, Tokens, count_tokens, events, excerpt};
+use super::call::{Call, Reply, count_tokens, events, excerpt};
+use super::program::Program;
+use crate::agents::failure::Failure;
+use crate::agents::question::Tokens;
 
 const AGENT: &str = "crucible-gate";
 

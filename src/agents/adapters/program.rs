@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use super::{Call, LARGEST_OUTPUT};
+use super::call::{Call, LARGEST_OUTPUT};
 use crate::agents::failure::Failure;
 use crate::git::checkout::Checkout;
 use crate::process::{Ending, Job};

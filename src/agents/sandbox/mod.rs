@@ -14,15 +14,10 @@ use anyhow::{Context, Result, ensure};
 
 pub use self::apply::{apply, conflicts};
 pub use self::edits::{Content, Edit};
+use self::quarantine::Access;
 use self::stamps::Stamps;
 use crate::git::checkout::Checkout;
 use crate::git::{Entry, Mode, Repo, RepoPath, Snapshot};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Access {
-    Read,
-    Write,
-}
 
 #[derive(Debug)]
 pub struct Sandbox {

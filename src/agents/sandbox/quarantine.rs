@@ -2,9 +2,14 @@
 
 use bstr::ByteSlice;
 
-use super::Access;
 use crate::git::RepoPath;
 use crate::project::{AgentFile, agent_file};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+}
 
 const SUFFIX: &[u8] = b".under-review";
 
