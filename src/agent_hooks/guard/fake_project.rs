@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Guard, Surroundings};
+use super::surroundings::{Guard, Surroundings};
 use crate::agent_hooks::payload::{Event, Payload};
 
 struct Project;

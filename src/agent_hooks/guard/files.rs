@@ -4,8 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::denial::{ASK_A_PERSON, Denial, first_denial};
 use super::paths::{self, Kind};
-use super::{ASK_A_PERSON, Denial, FileWrite, Guard, Invocation, first_denial};
+use super::surroundings::Guard;
+use crate::agent_hooks::writes::FileWrite;
+use crate::syntax::shell::Invocation;
 use crate::text::file_name;
 
 const GATE: &str = "crucible-gate";

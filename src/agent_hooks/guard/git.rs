@@ -2,9 +2,11 @@
 
 use anyhow::Result;
 
-use super::{ASK_A_PERSON, Denial, FIX_IT, Guard, Invocation, files, first_denial, programs};
+use super::denial::{ASK_A_PERSON, Denial, FIX_IT};
+use super::surroundings::Guard;
+use super::{files, programs};
+use crate::syntax::shell::Invocation;
 
-const DEEPEST_ALIAS: usize = 5;
 const RUNS_HOOKS: [&str; 8] = [
     "commit",
     "push",
@@ -22,41 +24,48 @@ const COMMON: &str = "add blame branch checkout describe diff fetch grep init lo
 const VALUED: &str = "message file author date reuse-message reedit-message fixup squash template \
     cleanup trailer pathspec-from-file push-option repo receive-pack exec strategy strategy-option onto";
 
-pub(super) fn check(guard: &Guard, git: &Invocation, depth: usize) -> Result<Option<Denial>> {
+pub(super) enum Effect {
+    Decided(Option<Denial>),
+    /// An alias or an option such as `--exec` runs a script, which must be checked in turn.
+    Runs {
+        script: String,
+        caller: Invocation,
+    },
+}
+
+pub(super) fn check(guard: &Guard, git: &Invocation) -> Result<Effect> {
     let (command, settings) = without_global_options(git);
     let name = command.words.first().map_or("", String::as_str);
-    if depth > DEEPEST_ALIAS {
-        return Ok(Some(Denial {
-            cause: "the git aliases nest too deeply to check".into(),
-            instead: "Spell the command out.",
-        }));
-    }
     if RUNS_HOOKS.contains(&name) {
         let moved = settings.iter().find_map(|(key, _)| moves_hooks(key));
         if let Some(denial) = moved
             .or_else(|| programs::skipping_variable(&git.variables))
             .or_else(|| no_verify(&command))
         {
-            return Ok(Some(denial));
+            return Ok(Effect::Decided(Some(denial)));
         }
     }
     let operands = command.operands();
     let nested = match name {
-        "config" => return config(guard, &command, depth),
-        "rm" | "mv" | "clean" | "update-index" => return files::git_command(guard, &command),
+        "config" => return Ok(config(&command)),
+        "rm" | "mv" | "clean" | "update-index" => {
+            return files::git_command(guard, &command).map(Effect::Decided);
+        }
         "checkout" | "restore" if takes_another_version(&command) => {
-            return files::git_command(guard, &command);
+            return files::git_command(guard, &command).map(Effect::Decided);
         }
         "clone" => {
-            return Ok(command
-                .value_of(&["-c", "--config"])
-                .and_then(|setting| moves_hooks(setting.split('=').next()?)));
+            return Ok(Effect::Decided(
+                command
+                    .value_of(&["-c", "--config"])
+                    .and_then(|setting| moves_hooks(setting.split('=').next()?)),
+            ));
         }
         "commit-tree" | "send-pack" => {
-            return Ok(Some(Denial {
+            return Ok(Effect::Decided(Some(Denial {
                 cause: format!("`git {name}` runs no hook"),
                 instead: FIX_IT,
-            }));
+            })));
         }
         "rebase" => {
             let attached = command
@@ -82,7 +91,13 @@ pub(super) fn check(guard: &Guard, git: &Invocation, depth: usize) -> Result<Opt
         }
         _ => expand_alias(guard, &command, &settings)?,
     };
-    first_denial(nested, |script| guard.script(&script, &command, depth + 1))
+    Ok(match nested {
+        Some(script) => Effect::Runs {
+            script,
+            caller: command,
+        },
+        None => Effect::Decided(None),
+    })
 }
 
 /// The subcommand with its arguments, and the `-c` settings that came before it.
@@ -202,7 +217,7 @@ fn short_options(command: &str, letters: &str) -> (bool, bool) {
     (skips, value.len() == 1 && valued.contains(value))
 }
 
-fn config(guard: &Guard, command: &Invocation, depth: usize) -> Result<Option<Denial>> {
+fn config(command: &Invocation) -> Effect {
     let option_values = ["-f", "--file", "--type", "--default", "--comment"]
         .map(|option| command.value_of(&[option]));
     let operands: Vec<&str> = command
@@ -221,25 +236,28 @@ fn config(guard: &Guard, command: &Invocation, depth: usize) -> Result<Option<De
             })
     };
     if has_verb("get") || has_verb("list") {
-        return Ok(None);
+        return Effect::Decided(None);
     }
     let whole_section = (has_verb("remove-") || has_verb("rename-"))
         && operands
             .iter()
             .any(|word| ["core", "crucible"].contains(word));
     if whole_section || has_verb("edit") || command.arguments().iter().any(|word| word == "-e") {
-        return Ok(Some(Denial {
+        return Effect::Decided(Some(Denial {
             cause: "this can change core.hooksPath".into(),
             instead: ASK_A_PERSON,
         }));
     }
     let mut rest = operands.iter().skip_while(|word| !word.contains('.'));
     match (rest.next(), rest.next()) {
-        (Some(key), Some(value)) if key.to_lowercase().starts_with("alias.") => {
-            guard.script(&alias_script(value), command, depth + 1)
+        (Some(key), Some(value)) if key.to_lowercase().starts_with("alias.") => Effect::Runs {
+            script: alias_script(value),
+            caller: command.clone(),
+        },
+        (Some(key), value) if value.is_some() || has_verb("uns") => {
+            Effect::Decided(moves_hooks(key))
         }
-        (Some(key), value) if value.is_some() || has_verb("uns") => Ok(moves_hooks(key)),
-        _ => Ok(None),
+        _ => Effect::Decided(None),
     }
 }
 

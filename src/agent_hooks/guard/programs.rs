@@ -1,6 +1,7 @@
 //! The gate's own commands that are a person's, and the hook managers' off switches.
 
-use super::{ASK_A_PERSON, Denial, FIX_IT, Invocation};
+use super::denial::{ASK_A_PERSON, Denial, FIX_IT};
+use crate::syntax::shell::Invocation;
 
 const MANAGERS: [&str; 5] = ["pre-commit", "pre_commit", "prek", "lefthook", "husky"];
 const INSTALLERS: [&str; 7] = ["cargo", "pip", "pip3", "pipx", "uv", "npm", "brew"];
