@@ -135,14 +135,14 @@ impl<'a> BaseHistory<'a> {
                 (Presence::Unclear, Presence::Absent) => used.source.is_inherited,
                 _ => false,
             };
-            if is_undoing && is_newest_undoing {
-                is_newest_undoing = false;
-                if let Some(parent) = step.commit.parents.first()
-                    && self.knew(parent, used)?
-                {
-                    return Ok(true);
-                }
+            let Some(parent) = step.commit.parents.first().filter(|_| is_undoing) else {
+                continue;
+            };
+            // Looking for the record under another name is costly, so it is done once.
+            if self.holds(parent, used)? || is_newest_undoing && self.knew(parent, used)? {
+                return Ok(true);
             }
+            is_newest_undoing = false;
         }
         Ok(false)
     }

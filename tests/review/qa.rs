@@ -71,6 +71,8 @@ fn a_scan_error_goes_to_the_developer() {
 #[test]
 fn a_finding_of_the_audit_stays_open_too() {
     let repo = with_fault("");
+    repo.answer(ATTACKER, APPROVAL);
+    repo.answer(JUDGE, APPROVAL);
     repo.answer(QA, &findings(&[real()]));
     repo.submit(QA, APPROVAL).is_undecided();
     assert_eq!(repo.packet(&["--worktree"])["role"], DEVELOPER);

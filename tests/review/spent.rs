@@ -130,3 +130,20 @@ fn one_verdict_covers_a_change_that_lands_file_by_file() {
     repo.commit("second").passes();
     repo.check(&["--range", "HEAD~..HEAD"]).passes();
 }
+
+#[test]
+fn the_verdicts_of_a_merged_branch_that_ended_where_it_began_are_spent() {
+    let repo = Sandbox::with_policy("");
+    for value in ["2", "0"] {
+        repo.write(FILES[0], stanzas(&[(5, value)]))
+            .commit_unchecked("base");
+    }
+    repo.git(&["switch", "-c", "topic"]).passes();
+    for value in [1, 0] {
+        commit(&repo, 0, value, Evidence::Verdict);
+    }
+    repo.sh("git switch -q main && git merge -q --no-ff -m merge topic && git switch -qC topic")
+        .passes();
+    repo.write(FILES[0], stanzas(&[(5, "1")])).stage_all();
+    repo.check(&["--staged"]).is_refused();
+}
