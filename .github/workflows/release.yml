@@ -33,7 +33,7 @@ jobs:
       - name: Build the wheel and the archive
         run: |
           rustup toolchain install 1.95 --profile minimal
-          rustup default 1.95
+          rustup override set 1.95
           pipx run maturin build --release --out dist
           cargo build --release --locked
           test "$("$PROGRAM" --version)" = "crucible-gate ${GITHUB_REF_NAME#v}"

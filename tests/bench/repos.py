@@ -1,5 +1,6 @@
 """Builds the repositories that the benchmark runs in."""
 
+import hashlib
 import json
 import subprocess
 import sysconfig
@@ -62,6 +63,14 @@ def create(root: Path, env: dict[str, str], commits: Iterable[dict[str, str]]) -
     repo.import_commits(commits)
     repo.run("git", "reset", "-q", "--hard")
     return repo
+
+
+def record_file(verdict: str) -> dict[str, str]:
+    """A verdict's JSON under the name that its content gives it."""
+    record = json.loads(verdict)
+    canonical = json.dumps(record, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    name = hashlib.sha256(canonical.encode()).hexdigest()
+    return {f".crucible/verdicts/{name}.json": json.dumps(record, indent=2)}
 
 
 def filler(count: int) -> dict[str, str]:

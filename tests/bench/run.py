@@ -5,7 +5,6 @@ It needs cargo, git, GNU time, and Python 3.11 or later with venv. The peers com
 """
 
 import argparse
-import hashlib
 import json
 import os
 import shutil
@@ -15,6 +14,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import hot_file
 import peers
 import repos
 from timing import Command, interleave, peak_megabytes
@@ -86,12 +86,9 @@ def everything(bench: Bench) -> None:
 
 def old_verdicts(model: str, count: int) -> dict[str, str]:
     """Copies of a real verdict, each about other files."""
-    files = {}
+    files: dict[str, str] = {}
     for number in range(count):
-        record = json.loads(model.replace('"app/', f'"old{number}/'))
-        canonical = json.dumps(record, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-        name = hashlib.sha256(canonical.encode()).hexdigest()
-        files[f".crucible/verdicts/{name}.json"] = json.dumps(record, indent=2)
+        files |= repos.record_file(model.replace('"app/', f'"old{number}/'))
     return files
 
 
@@ -110,6 +107,37 @@ def records(bench: Bench) -> None:
         name = f"crucible-gate, {count:,} old records, no verdict yet"
         commands.append(Command(name, CHECK_STAGED, refused, 1))
     bench.table("A reviewed commit, 2,000 files", commands, bench.rounds)
+
+
+def old_verdicts_of_one_file(bench: Bench) -> None:
+    edit = {hot_file.FILE: hot_file.version(-1)}
+    sample = repos.create(bench.folder / "hot-model", bench.env, hot_file.history({}, 0))
+    sample.stage(edit)
+    sample.approve("--staged")
+    model = json.loads(next(sample.root.glob(".crucible/*/*")).read_text())
+    reply = bench.folder / "reply"
+    reply.write_text("VERDICT: APPROVE - 0 ISSUES FOUND\n")
+    review = "crucible-gate review"
+    submit = f"{review} abort; {review} next && {review} submit --role extreme_adversary {reply}"
+    tables: dict[str, list[Command]] = {}
+    for count in (0, 2_000, 20_000):
+        repo = repos.create(
+            bench.folder / f"hot-{count}", bench.env, hot_file.history(model, count)
+        )
+        repo.stage(edit)
+        reviewed = repos.Repo(bench.folder / f"hot-{count}-reviewed", bench.env)
+        shutil.copytree(repo.root, reviewed.root)
+        reviewed.approve("--staged")
+        name = f"{count:,} old verdicts"
+        for title, command in {
+            "`check`, refused": Command(name, CHECK_STAGED, repo.root, 1),
+            "`check`, reviewed": Command(name, CHECK_STAGED, reviewed.root),
+            "`review next`": Command(name, [*review.split(), "next"], repo.root),
+            "`review abort`, `next` and `submit`": Command(name, ["sh", "-c", submit], repo.root),
+        }.items():
+            tables.setdefault(title, []).append(command)
+    for title, commands in tables.items():
+        bench.table(title, commands, bench.rounds)
 
 
 def scale(bench: Bench) -> None:
@@ -145,6 +173,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "added": added,
     "all": everything,
     "records": records,
+    "hot-file": old_verdicts_of_one_file,
     "scale": scale,
 }
 

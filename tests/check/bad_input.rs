@@ -109,3 +109,13 @@ fn a_record_is_never_written_through_a_link() {
         .says("symbolic link");
     assert!(!repo.outside("elsewhere/notes").exists());
 }
+
+#[test]
+fn a_file_that_git_crypt_has_encrypted_is_named_as_not_read() {
+    Sandbox::with_policy(NO_REVIEW)
+        .write("keys.py", b"\0GITCRYPT\0\x91\x07\xee".as_slice())
+        .stage_all()
+        .gate(&["check"])
+        .passes()
+        .says("not read: keys.py: git-crypt has encrypted it");
+}

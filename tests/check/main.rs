@@ -14,6 +14,7 @@ mod policy;
 mod pushes;
 mod scopes;
 mod signatures;
+mod snapshots;
 mod waivers;
 mod waivers_over_time;
 

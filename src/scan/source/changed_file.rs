@@ -18,6 +18,7 @@ use crate::syntax::language;
 use crate::syntax::parse::{check_lines, over_limit};
 use crate::text::{decode_unchecked, extension, refuse_unmarked_utf16};
 
+const GIT_CRYPT_HEADER: &[u8] = b"\0GITCRYPT\0";
 /// A change of up to this many files keeps its small documents, so that rules share their trees.
 const KEPT_FILES: usize = 64;
 const KEPT_BYTES: usize = 128 << 10;
@@ -50,6 +51,7 @@ pub(crate) struct ChangedFile<'a> {
 
 pub(super) enum Opened {
     Absent,
+    Encrypted,
     Read(Arc<Document>),
     /// It is past a size limit, or in no known encoding.
     Refused(anyhow::Error),
@@ -116,6 +118,11 @@ impl<'a> ChangedFile<'a> {
         let error = match opened {
             Opened::Absent => return Ok(None),
             Opened::Read(document) => return Ok(Some(document)),
+            Opened::Encrypted => {
+                let reason = "git-crypt has encrypted it";
+                self.notes.skip(Skipped::new(self.repo_path, reason));
+                return Ok(None);
+            }
             Opened::Refused(error) => error,
         };
         let what = match side {
@@ -152,6 +159,9 @@ impl<'a> ChangedFile<'a> {
             return Ok(Opened::Refused(error));
         }
         let bytes = self.bytes(side)?;
+        if bytes.starts_with(GIT_CRYPT_HEADER) {
+            return Ok(Opened::Encrypted);
+        }
         let text = source_text(&self.path, &bytes);
         if let Err(error) = refuse_unmarked_utf16(&text) {
             let error = error.context(format!("{} was not scanned", self.path));
@@ -179,7 +189,7 @@ impl<'a> ChangedFile<'a> {
         let limits = &self.shared.policy.limits;
         Ok(match self.open(Side::New)? {
             Opened::Read(new) => check_lines(&self.path, &new.text, limits).is_ok(),
-            Opened::Absent | Opened::Refused(_) => true,
+            Opened::Absent | Opened::Encrypted | Opened::Refused(_) => true,
         })
     }
 
