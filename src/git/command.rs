@@ -99,6 +99,18 @@ impl Git {
         self.start()?.finish()
     }
 
+    /// As `run`, for a command that walks the work tree. Git only warns of a folder that it cannot enter.
+    pub(super) fn walk(self) -> Result<Vec<u8>> {
+        let output = self.env("LC_ALL", "C").start()?.output(&[0])?;
+        let mut warnings = output.stderr.lines();
+        match warnings.find(|line| line.contains_str("could not open directory")) {
+            Some(warning) => Err(anyhow!("{}", warning.as_bstr()))
+                .context("a folder of the work tree cannot be read")
+                .advise("give yourself the right to read it, or list it in .gitignore"),
+            None => Ok(output.stdout),
+        }
+    }
+
     /// Stdout without the last line end, for a command that answers "no" with exit status 1.
     pub fn ask(self) -> Result<Option<String>> {
         let (status, stdout) = self.start()?.finish_with(&[0, 1])?;
@@ -150,12 +162,17 @@ impl Running {
 
     /// The exit status, which must be one of `expected`, and stdout.
     pub fn finish_with(self, expected: &[i32]) -> Result<(i32, Vec<u8>)> {
+        let output = self.output(expected)?;
+        Ok((output.status.code().unwrap_or_default(), output.stdout))
+    }
+
+    fn output(self, expected: &[i32]) -> Result<Output> {
         let name = self.name.clone();
         let output = self
             .wait()
             .with_context(|| format!("cannot run `{name}`"))?;
         match output.status.code() {
-            Some(status) if expected.contains(&status) => Ok((status, output.stdout)),
+            Some(status) if expected.contains(&status) => Ok(output),
             _ => Err(anyhow!("{}", output.stderr.trim().as_bstr()))
                 .with_context(|| format!("`{name}` failed ({})", output.status)),
         }

@@ -47,7 +47,7 @@ impl Repo {
                 "--others",
                 "--exclude-standard",
             ])
-            .run()?;
+            .walk()?;
         let paths: std::collections::BTreeSet<RepoPath> =
             nul_fields(&listing).map(RepoPath::new).collect();
         Ok(paths.into_iter().collect())
@@ -72,7 +72,7 @@ impl Repo {
             "--others",
             "--exclude-standard",
         ])
-        .run()?;
+        .walk()?;
 
         let mut found = Differences::default();
         let mut is_sparse = None;

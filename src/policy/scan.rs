@@ -21,6 +21,8 @@ const KEYS: &[&str] = &[
     "weakened-test",
     "weakened-config",
     "stub",
+    "type-escape",
+    "gamed-test",
     "changed-behaviour",
     "idle-test",
     "override",
@@ -153,6 +155,8 @@ impl<'de> Deserialize<'de> for Key {
 pub struct Scan {
     /// More texts that are a `suppression` when a comment holds them.
     pub directives: Vec<String>,
+    /// Codes of lints that a directive may silence. A blanket directive is never allowed.
+    pub allow: Vec<String>,
 }
 
 /// Past one of these the scan names the file and exits 2.
@@ -186,10 +190,14 @@ impl Default for Limits {
 /// Raising a limit is not here: it lets the scan read more, and nothing passes unread.
 impl Scan {
     pub(super) fn loosenings(&self, new: &Self) -> Vec<Loosening> {
-        self.directives
+        let lost = self
+            .directives
             .iter()
-            .filter(|was| !new.directives.iter().any(|now| was.contains(now)))
-            .map(|directive| Loosening::new("scan.directives", format!("loses `{directive}`")))
+            .filter(|was| !new.directives.iter().any(|now| was.contains(now)));
+        let lost =
+            lost.map(|directive| Loosening::new("scan.directives", format!("loses `{directive}`")));
+        let gained = new.allow.iter().filter(|code| !self.allow.contains(code));
+        lost.chain(gained.map(|code| Loosening::new("scan.allow", format!("gains `{code}`"))))
             .collect()
     }
 }

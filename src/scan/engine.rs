@@ -8,14 +8,13 @@ use rayon::prelude::*;
 
 use crate::policy::scan::Level;
 use crate::report::GateOutcome;
-use crate::scan::baseline::hit::Hit;
-use crate::scan::baseline::hit::RuleText;
+use crate::scan::baseline::hit::{Hit, RuleInFile};
 use crate::scan::baseline::occurrence::Occurrence;
 use crate::scan::baseline::{self, Leftovers};
 use crate::scan::facts::ScannedDocument;
 use crate::scan::findings::to_findings;
 use crate::scan::rules::RULES;
-use crate::scan::rules::rule::{Check, Rule, Search};
+use crate::scan::rules::rule::{Rule, Search};
 use crate::scan::source::{ChangeView, ChangedFile, Side, in_parallel};
 use crate::scan::source::{NO_RULE_READS, load, unread};
 use crate::syntax::parse::over_limit;
@@ -51,10 +50,9 @@ struct Sifted<'a> {
 }
 
 pub(super) fn run(view: &ChangeView<'_>, progress: &(dyn Fn() + Sync)) -> GateOutcome {
-    let searches = RULES.iter().filter_map(|rule| match &rule.check {
-        Check::Occurrences(search) => Some((*rule, search)),
-        Check::Change(_) => None,
-    });
+    let searches = RULES
+        .iter()
+        .filter_map(|rule| Some((*rule, rule.search.as_ref()?)));
     let engine = Engine {
         view,
         searches: searches.collect(),
@@ -64,14 +62,22 @@ pub(super) fn run(view: &ChangeView<'_>, progress: &(dyn Fn() + Sync)) -> GateOu
         findings.extend(to_findings(view, rule, hits));
     }
     for rule in RULES {
-        if let Check::Change(compare) = rule.check
+        if let Some(compare) = rule.compare
             && view.files().iter().any(|file| engine.applies(rule, file))
         {
-            findings.extend(to_findings(
+            let mut found = to_findings(
                 view,
                 rule,
                 view.or_undecided(compare(view)).unwrap_or_default(),
-            ));
+            );
+            // A rule that has both ways of looking may see one line twice.
+            let known: HashSet<_> = findings
+                .iter()
+                .filter(|known| known.rule == rule.id)
+                .map(|known| (&known.path, known.line))
+                .collect();
+            found.retain(|new| !known.contains(&(&new.path, new.line)));
+            findings.extend(found);
         }
     }
     findings.sort_by(|a, b| {
@@ -97,6 +103,16 @@ pub(super) fn run(view: &ChangeView<'_>, progress: &(dyn Fn() + Sync)) -> GateOu
 impl<'a> Engine<'a> {
     fn applies(&self, rule: &Rule, file: &ChangedFile<'_>) -> bool {
         !file.excluded && self.view.policy.rules.level(rule.id, file.repo_path) != Level::Off
+    }
+
+    fn in_file(&self, rule: &Rule, file: &ChangedFile<'_>) -> RuleInFile {
+        let level = self.view.policy.rules.level(rule.id, file.repo_path);
+        RuleInFile {
+            id: rule.id,
+            fix: rule.fix,
+            file: file.index,
+            level: level.min(Level::Error),
+        }
     }
 
     fn new_occurrences(&self, progress: &(dyn Fn() + Sync)) -> Vec<(&'static Rule, Vec<Hit>)> {
@@ -272,13 +288,14 @@ impl<'a> Engine<'a> {
             None => Vec::new(),
         };
         if let Some(is_artefact) = old.map(|old| ScannedDocument::recovered_differently(old, new)) {
-            added
+            for found in added
                 .iter_mut()
                 .filter(|found| is_artefact(found.span.start))
-                .for_each(|found| found.severity = None);
+            {
+                (found.severity, found.second_look) = (None, None);
+            }
         }
-        baseline::within_file(text_of(rule), file.index, (old, before), (Some(new), added))
-            .map(Some)
+        baseline::within_file(self.in_file(rule, file), (old, before), (Some(new), added)).map(Some)
     }
 
     fn may_hold(&self, search: &Search, document: &ScannedDocument) -> bool {
@@ -389,8 +406,7 @@ impl<'a> Engine<'a> {
                 found.push((
                     index,
                     baseline::within_file(
-                        text_of(rule),
-                        file.index,
+                        self.in_file(rule, file),
                         (Some(&old), before),
                         (new.as_ref(), Vec::new()),
                     )?,
@@ -398,13 +414,6 @@ impl<'a> Engine<'a> {
             }
         }
         Ok(found)
-    }
-}
-
-fn text_of(rule: &Rule) -> RuleText {
-    RuleText {
-        id: rule.id,
-        fix: rule.fix,
     }
 }
 

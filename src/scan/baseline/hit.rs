@@ -1,5 +1,6 @@
 //! What a rule hands back.
 
+use crate::policy::scan::Level;
 use crate::report::Severity;
 use crate::scan::source::Place;
 
@@ -18,9 +19,12 @@ pub(crate) struct Hit {
     pub(crate) identity: String,
 }
 
-/// The little that the comparison needs to know of a rule.
+/// The little that the comparison needs to know of a rule in one file.
 #[derive(Clone, Copy)]
-pub(crate) struct RuleText {
+pub(crate) struct RuleInFile {
     pub(crate) id: &'static str,
     pub(crate) fix: &'static str,
+    /// The `index` of the changed file.
+    pub(crate) file: usize,
+    pub(crate) level: Level,
 }

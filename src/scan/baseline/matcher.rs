@@ -23,18 +23,9 @@ pub(crate) trait Item: Display {
     fn words(&self) -> &WordSet;
 }
 
-/// Why two things were paired.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Basis {
-    Key,
-    Place,
-    Likeness,
-}
-
 pub(crate) struct Pair<T> {
     pub(crate) old: T,
     pub(crate) new: T,
-    pub(crate) basis: Basis,
 }
 
 /// Each step moves things out of `old` and `new`, which keep their order, and into `pairs`.
@@ -91,7 +82,7 @@ impl<T: Item> Matcher<T> {
                 chosen.push((old_index, new_index));
             }
         }
-        self.join(&chosen, Basis::Key, reason);
+        self.join(&chosen, reason);
     }
 
     /// Pairs those that share a line or a hunk of the diff and that `fits(old, new)` accepts, the most alike first.
@@ -126,7 +117,7 @@ impl<T: Item> Matcher<T> {
                 }
             }
         }
-        self.join_best(candidates, Basis::Place, "place in the diff");
+        self.join_best(candidates, "place in the diff");
     }
 
     /// Pairs those that share half of their words and that `fits(old, new)` accepts, the most alike first.
@@ -150,18 +141,18 @@ impl<T: Item> Matcher<T> {
                 }
             }
         }
-        self.join_best(candidates, Basis::Likeness, "words, for the most part");
+        self.join_best(candidates, "words, for the most part");
     }
 
     /// The closest go first, or something that was deleted could take the partner of something that was edited.
-    fn join_best(&mut self, mut candidates: Vec<Candidate>, basis: Basis, reason: &str) {
+    fn join_best(&mut self, mut candidates: Vec<Candidate>, reason: &str) {
         candidates.sort_by(|a, b| b.likeness.total_cmp(&a.likeness));
         let chosen: Vec<_> = candidates.iter().map(|pair| (pair.old, pair.new)).collect();
-        self.join(&chosen, basis, reason);
+        self.join(&chosen, reason);
     }
 
     /// Makes each of the chosen pairs whose two halves are still free.
-    fn join(&mut self, chosen: &[(usize, usize)], basis: Basis, reason: &str) {
+    fn join(&mut self, chosen: &[(usize, usize)], reason: &str) {
         if chosen.is_empty() {
             return;
         }
@@ -173,7 +164,7 @@ impl<T: Item> Matcher<T> {
                 && let Some(old) = old_slot.take()
             {
                 tracing::debug!("paired the old {old} with the new {new}: the same {reason}");
-                self.pairs.push(Pair { old, new, basis });
+                self.pairs.push(Pair { old, new });
             }
         }
         self.old.extend(olds.into_iter().flatten());
@@ -312,10 +303,7 @@ mod tests {
     const FILLER: &str = "# a long line that both sides have, so that the hunks stay apart\n";
 
     /// The pairs that all three steps make of two lists of lines, with a filler after each line.
-    fn paired(
-        old: &[&'static str],
-        new: &[&'static str],
-    ) -> Vec<(&'static str, &'static str, Basis)> {
+    fn paired(old: &[&'static str], new: &[&'static str]) -> Vec<(&'static str, &'static str)> {
         let text = |lines: &[&str]| -> String {
             let numbered = lines.iter().enumerate();
             numbered
@@ -338,16 +326,14 @@ mod tests {
         matcher.by_place(|_, _| true);
         matcher.by_likeness(|_, _| true);
         let pairs = matcher.pairs.iter();
-        pairs
-            .map(|pair| (pair.old.0, pair.new.0, pair.basis))
-            .collect()
+        pairs.map(|pair| (pair.old.0, pair.new.0)).collect()
     }
 
     #[test]
     fn a_key_wins_over_the_place() {
         assert_eq!(
             paired(&["save(x)", ""], &["drop(y)", "save(x)"]),
-            [("save(x)", "save(x)", Basis::Key)]
+            [("save(x)", "save(x)")]
         );
     }
 
@@ -355,7 +341,7 @@ mod tests {
     fn an_edit_is_known_by_its_place_however_little_it_keeps() {
         assert_eq!(
             paired(&["", "save(x)"], &["push(z)", "store(y)"]),
-            [("save(x)", "store(y)", Basis::Place)]
+            [("save(x)", "store(y)")]
         );
     }
 
@@ -366,7 +352,7 @@ mod tests {
                 &["save(x, y)", "", ""],
                 &["", "save(x, q, r)", "save(x, y, z)"]
             ),
-            [("save(x, y)", "save(x, y, z)", Basis::Likeness)]
+            [("save(x, y)", "save(x, y, z)")]
         );
         assert_eq!(paired(&["save(x, y)", ""], &["", "charge(x, z)"]), []);
     }

@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use crate::report::Severity;
 use crate::scan::facts::ScannedDocument;
-use crate::scan::recognise::construct::{Certainty, Construct};
+use crate::scan::recognise::construct::{Certainty, Construct, Escape};
+use crate::scan::recognise::loss::Loss;
 use crate::syntax::Span;
 
 #[derive(Clone, Debug)]
@@ -23,11 +24,25 @@ pub(crate) struct Occurrence {
     pub(crate) is_wide: bool,
     /// `None` is never reported, yet counts as old.
     pub(crate) severity: Option<Severity>,
-    /// Texts of which one, in the old file, removes the doubt and makes a warning an error.
-    pub(crate) confirmed_by: Vec<String>,
+    /// All of it: the subject, and the handler or directive.
+    pub(crate) whole: Span,
+    /// The broad kinds of error that a handler names. One more is new.
+    pub(crate) families: Vec<String>,
+    /// What the old file may still show about it, once it is known to be new.
+    pub(crate) second_look: Option<SecondLook>,
     pub(crate) message: String,
     /// `None` takes the fix of the language or of the rule.
     pub(crate) help: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SecondLook {
+    /// If the code was there without the shortcut, a check is gone.
+    CodeIsOld,
+    /// The line that held the call before shows whether its error was checked.
+    FormerUse,
+    /// If the line was there with its types, they were taken away.
+    FormerTypes(Escape),
 }
 
 impl Occurrence {
@@ -40,6 +55,7 @@ impl Occurrence {
     ) -> Self {
         let (kind, message) = (kind.into(), message.into());
         Self {
+            whole: span.start.min(subject.start)..span.end.max(subject.end),
             span,
             subject,
             kind,
@@ -47,17 +63,45 @@ impl Occurrence {
             rank: 0,
             is_wide: false,
             severity: Some(Severity::Error),
-            confirmed_by: Vec::new(),
+            families: Vec::new(),
+            second_look: None,
             message,
             help: None,
         }
     }
 
-    /// Makes it an error if the old file confirms it.
-    pub(crate) fn confirm(&mut self, old: &str) {
-        if self.severity.is_some() && self.confirmed_by.iter().any(|text| old.contains(text)) {
-            self.severity = Some(Severity::Error);
-            self.message = "the call's error was checked before, and is now dropped".to_owned();
+    pub(crate) fn blocks(&self) -> bool {
+        self.severity == Some(Severity::Error)
+    }
+
+    /// Makes an error a warning.
+    pub(crate) fn doubted(mut self, reason: &str) -> Self {
+        if self.blocks() {
+            self.severity = Some(Severity::Warning);
+            self.message += &format!(" ({reason})");
+        }
+        self
+    }
+
+    /// Lowers the level by what is lost if the guarded code fails. Where a check is gone, it still blocks.
+    pub(crate) fn weighed_by_loss(self, construct: &Construct) -> Self {
+        let reason = match construct.loss {
+            Some(Loss::Nothing) => {
+                return Self {
+                    severity: None,
+                    second_look: None,
+                    ..self
+                };
+            }
+            _ if construct.is_on_error_path => "another error is already on its way out",
+            Some(Loss::Value) => "only a value is lost",
+            Some(Loss::CleanUp) => "this only cleans up",
+            Some(Loss::Unknown | Loss::Effect) | None => return self,
+        };
+        let if_blocking = self.blocks().then_some(SecondLook::CodeIsOld);
+        Self {
+            second_look: self.second_look.or(if_blocking),
+            ..self.doubted(reason)
         }
     }
 
@@ -68,7 +112,10 @@ impl Occurrence {
             Certainty::Doubtful(reason) => {
                 (Some(Severity::Warning), format!("{message} ({reason})"))
             }
-            Certainty::Harmless => (None, String::new()),
+            Certainty::Unlikely if construct.loss == Some(Loss::Effect) => {
+                (Some(Severity::Error), message.to_owned())
+            }
+            Certainty::Unlikely | Certainty::Harmless => (None, message.to_owned()),
         };
         Self {
             severity,

@@ -132,7 +132,7 @@ fn some(codes: Vec<String>) -> Option<Vec<String>> {
     Some(codes).filter(|codes| !codes.is_empty())
 }
 
-/// The rules that an inline ESLint configuration turns off.
+/// The rules that an inline ESLint configuration turns off, or down to a warning.
 pub(super) fn rules_turned_off(rest: &str) -> Option<Vec<String>> {
     let bare: String = before_reason(rest)
         .chars()
@@ -143,9 +143,23 @@ pub(super) fn rules_turned_off(rest: &str) -> Option<Vec<String>> {
         .filter_map(|setting| setting.rsplit_once(':'));
     some(owned(
         settings
-            .filter(|(_, level)| matches!(*level, "off" | "0"))
+            .filter(|(_, level)| matches!(*level, "off" | "0" | "warn" | "1"))
             .map(|(rule, _)| rule),
     ))
+}
+
+/// `a, b: writable`, as ESLint's `global` and `exported` take. Prose that starts with the same word has none.
+pub(super) fn declared_names(rest: &str) -> Option<Vec<String>> {
+    let list = rest.split("--").next()?.trim_end_matches("*/");
+    let names = list
+        .split(',')
+        .map(|entry| entry.split(':').next().unwrap_or_default().trim());
+    let names = owned(names);
+    names
+        .iter()
+        .all(|name| !name.contains(' '))
+        .then_some(names)
+        .and_then(some)
 }
 
 /// The inline mypy settings that check less.

@@ -63,13 +63,19 @@ pub(crate) fn spelled_zone(found: &Match<'_>) -> Option<Span> {
         let mut patterns = spelling.closer.into_iter().chain([spelling.pattern]);
         spelling.needle.eq_ignore_ascii_case(needle)
             && patterns.any(|pattern| {
-                pattern.contains(' ')
-                    || spelling::starts(pattern, line, spelling.any_case)
-                        .next()
-                        .is_some()
+                pattern.contains(' ') && may_open_comment(spelling, found)
+                    || !pattern.contains(' ')
+                        && spelling::starts(pattern, line, spelling.any_case)
+                            .next()
+                            .is_some()
             })
     };
     (line.len() > LONGEST_STATEMENT || spellings(None).any(is_spelled)).then(|| zone(found))?
+}
+
+/// `global` is a common word, but a directive only as the first word of a block comment.
+fn may_open_comment(spelling: &Spelling, found: &Match<'_>) -> bool {
+    spelling.place != Place::FirstInBlock || found.before().trim_end().ends_with(['*', '-'])
 }
 
 /// The text that decides what a needle is: its block comment if it may be in one, and the comments around it.

@@ -1,9 +1,9 @@
 //! The directives of each tool.
 
 use super::codes::{
-    after_colon, bracketed, commas, covered_less, linters, mypy_settings, noqa, numbered,
-    pyright_settings, required, rules_turned_off, run_on, shellcheck_keys, spaced, spaced_brackets,
-    uncovered,
+    after_colon, bracketed, commas, covered_less, declared_names, linters, mypy_settings, noqa,
+    numbered, pyright_settings, required, rules_turned_off, run_on, shellcheck_keys, spaced,
+    spaced_brackets, uncovered,
 };
 use super::spelling::Place::{
     AfterHash, Anywhere, AnywhereOnTheLine, FirstAfterSlashes, FirstInBlock, FirstOnLastLine,
@@ -37,6 +37,10 @@ const PYTHON: &[Spelling] = &[
     spelled("noqa", PY, "noqa", "# noqa").any_case().at(Anywhere).on(Line).listing(run_on),
     spelled("noqa", PY, "noqa", "ruff~:~noqa$").any_case().own_line().at(AfterHash).on(File).listing(noqa),
     spelled("noqa", PY, "noqa", "flake8~:~noqa").any_case().own_line().at(AfterHash).on(File).listing(noqa),
+    spelled("noqa", PY, "noqa", "flake8=~noqa").any_case().own_line().at(AfterHash).on(File).listing(noqa),
+    spelled("isort", PY, "isort", "isort:~skip_file$").at(Anywhere).on(File),
+    spelled("isort", PY, "isort", "isort:~off$").own_line().at(Anywhere).until("isort:~on"),
+    spelled("pylint", PY, "pylint", "pylint~:~disable-msg~=").at(Anywhere).on(RegionOrLine).listing(required).until("pylint~:~enable"),
     spelled("noqa", PY, "ruff", "ruff~:~disable$").own_line().listing(spaced_brackets).until("ruff~:~enable"),
     spelled("noqa", PY, "ruff", "ruff~:~ignore$").at(AfterHash).listing(spaced_brackets),
     spelled("noqa", PY, "ruff", "ruff~:~file-ignore$").own_line().on(File).listing(spaced_brackets),
@@ -77,6 +81,12 @@ const JAVASCRIPT: &[Spelling] = &[
     spelled("eslint", JS, "eslint", "eslint-disable-line$").on(Line).listing(commas),
     spelled("eslint", JS, "eslint", "eslint-disable$").at(FirstInBlock).listing(commas).until("eslint-enable"),
     spelled("eslint", JS, "eslint", "eslint ").at(FirstInBlock).on(File).listing(rules_turned_off),
+    spelled("eslint global", JS, "global", "global ").at(FirstInBlock).on(File).listing(declared_names),
+    spelled("eslint global", JS, "global", "globals ").at(FirstInBlock).on(File).listing(declared_names),
+    spelled("eslint exported", JS, "exported", "exported ").at(FirstInBlock).on(File).listing(declared_names),
+    spelled("vue", OTHER, "@vue-", "@vue-ignore$").on(Next),
+    spelled("vue", OTHER, "@vue-", "@vue-expect-error$").on(Expected),
+    spelled("vue", OTHER, "@vue-", "@vue-skip$").on(Next),
     spelled("eslint", JS, "oxlint", "oxlint-disable-next-line$").on(Next).listing(commas),
     spelled("eslint", JS, "oxlint", "oxlint-disable-line$").on(Line).listing(commas),
     spelled("eslint", JS, "oxlint", "oxlint-disable$").listing(commas).until("oxlint-enable"),
@@ -158,6 +168,7 @@ const ANY_LANGUAGE: &[Spelling] = &[
     spelled("semgrep", ALL, "nosem", "nosemgrep$").at(AfterHash).listing(after_colon),
     spelled("semgrep", ALL, "nosem", "nosem$").at(AfterHash).listing(after_colon),
     spelled("gitleaks", ALL, "gitleaks:allow", "gitleaks:allow").at(Anywhere).on(Line),
+    spelled("trufflehog", ALL, "trufflehog:ignore", "trufflehog:ignore").at(Anywhere).on(Line),
     spelled("detect-secrets", ALL, "allowlist", "pragma:~allowlist ").at(AfterHash).listing(|rest| rest.contains("secret").then(Vec::new)),
     spelled("codeql", ALL, "codeql[", "codeql").listing(|rest| bracketed(rest).filter(|_| rest.starts_with('['))),
     spelled("lcov", ALL, "_excl_", "LCOV_EXCL_LINE").at(Anywhere).on(Line),

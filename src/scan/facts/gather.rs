@@ -14,6 +14,7 @@ use crate::scan::recognise::construct::{Construct, ConstructKind};
 use crate::scan::recognise::profile::LanguageProfile;
 use crate::scan::recognise::profile::Recogniser;
 use crate::scan::recognise::site::{Declarations, Site};
+use crate::scan::recognise::{admission, gaming, loss};
 use crate::scan::source::embedded::{self, Piece};
 use crate::scan::source::{Document, FileKind, notation};
 use crate::syntax::Span;
@@ -258,6 +259,7 @@ impl Interest {
         let recognisers = profile
             .recognisers
             .iter()
+            .chain(gaming::RECOGNISERS)
             .filter(|(wanted, _)| *wanted == kind)
             .map(|(_, recogniser)| *recogniser);
         Self {
@@ -289,10 +291,14 @@ fn walk(document: &Document, profile: &LanguageProfile, root: Node<'_>) -> Resul
                 interest
                     .recognisers
                     .iter()
-                    .filter_map(|recognise| recognise(&site)),
+                    .filter_map(|recognise| recognise(&site))
+                    .map(|found| with_loss(&site, found)),
             );
             if interest.is_comment {
                 facts.comments.push(node.byte_range());
+                facts
+                    .constructs
+                    .extend(admission::in_comment(source, &node.byte_range()));
             }
             if let Some(name) = interest.is_scope.then(|| name_of(&site)).flatten() {
                 facts.scopes.push((node.byte_range(), name.to_owned()));
@@ -317,6 +323,19 @@ fn walk(document: &Document, profile: &LanguageProfile, root: Node<'_>) -> Resul
             ancestors.pop();
         }
     }
+}
+
+fn with_loss(site: &Site<'_>, mut construct: Construct) -> Construct {
+    if matches!(
+        construct.kind,
+        ConstructKind::Handler(_) | ConstructKind::Discard(_)
+    ) {
+        construct
+            .loss
+            .get_or_insert_with(|| loss::of_code(site, &construct.subject));
+        construct.is_on_error_path = loss::is_on_error_path(site);
+    }
+    construct
 }
 
 /// A function with no name of its own takes that of the variable or field that holds it.

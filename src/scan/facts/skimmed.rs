@@ -11,6 +11,7 @@ use crate::scan::fastpath::outline::Unit;
 use crate::scan::fastpath::probe::{Match, Probe};
 use crate::scan::languages::profile_of;
 use crate::scan::recognise::profile::LanguageProfile;
+use crate::scan::recognise::{admission, gaming};
 use crate::scan::source::{Document, FileKind};
 use crate::syntax::Span;
 use crate::syntax::words::before;
@@ -87,6 +88,16 @@ struct Probed {
     suspects: Vec<Span>,
 }
 
+impl Probed {
+    fn add(&mut self, found: &Match<'_>, zone: Option<Span>) {
+        if let Some(zone) = zone {
+            let end = before(found.text, zone.end).trim_end().len();
+            self.suspects.push(found.start..end.max(found.end));
+            self.zones.push(zone);
+        }
+    }
+}
+
 fn probe(document: &Document) -> Probed {
     let text = document.text.as_str();
     let Some(lexis) = lexis_of(document) else {
@@ -101,8 +112,8 @@ fn probe(document: &Document) -> Probed {
         };
     }
     let folded = text.to_ascii_lowercase();
-    let matches = |needle: &str| -> Vec<Match<'_>> {
-        let starts = memmem::find_iter(folded.as_bytes(), needle).take(MOST_MATCHES);
+    let matches = |needle: &str, most: usize| -> Vec<Match<'_>> {
+        let starts = memmem::find_iter(folded.as_bytes(), needle).take(most);
         starts
             .map(|start| Match {
                 text,
@@ -114,7 +125,7 @@ fn probe(document: &Document) -> Probed {
     };
     let mut probed = Probed::default();
     let mut probe = |needle: &str, zone: fn(&Match<'_>) -> Option<Span>| {
-        let matches = matches(needle);
+        let matches = matches(needle, MOST_MATCHES);
         // Scripts inside another format are quoted and indented in ways that probes do not know.
         if matches.len() == MOST_MATCHES
             || !matches.is_empty()
@@ -126,12 +137,7 @@ fn probe(document: &Document) -> Probed {
             return;
         }
         for found in &matches {
-            if let Some(zone) = zone(found) {
-                probed
-                    .suspects
-                    .push(found.start..before(text, zone.end).trim_end().len().max(found.end));
-                probed.zones.push(zone);
-            }
+            probed.add(found, zone(found));
         }
     };
     for Probe { needle, zone } in profile_of_scripts(document)
@@ -145,6 +151,14 @@ fn probe(document: &Document) -> Probed {
     }
     for own in &document.options.directives {
         probe(&own.to_ascii_lowercase(), directives::zone);
+    }
+    // These look for common words, and each match costs little, so they have no cap.
+    if document.kind.scripts().is_some() {
+        for Probe { needle, zone } in admission::PROBES.iter().chain(gaming::PROBES) {
+            for found in &matches(needle, usize::MAX) {
+                probed.add(found, zone(found));
+            }
+        }
     }
     probed
 }

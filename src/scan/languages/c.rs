@@ -6,7 +6,7 @@ use crate::scan::fastpath::lexer::Lexis;
 use crate::scan::fastpath::probe::{Match, Probe};
 use crate::scan::recognise::annotation::{directive, pragma_region};
 use crate::scan::recognise::construct::{Certainty, Construct};
-use crate::scan::recognise::discard::{CLEAN_UP, UNKNOWN_TYPE, cleans_up, discard};
+use crate::scan::recognise::discard::discard;
 use crate::scan::recognise::placeholder::placeholder;
 use crate::scan::recognise::profile::{Example, LanguageProfile};
 use crate::scan::recognise::site::Site;
@@ -147,10 +147,10 @@ pub(super) fn dropped_result(
             .trim_start_matches("std")
             .trim_start_matches("::")
     })?;
-    let certainty = match name {
-        _ if cleans_up(site, name, call, false) => CLEAN_UP,
-        _ if FALLIBLE.contains(&name) => Certainty::Sure,
-        _ => UNKNOWN_TYPE,
+    let certainty = if FALLIBLE.contains(&name) {
+        Certainty::Sure
+    } else {
+        Certainty::Doubtful("the result may not be a status")
     };
     Some(discard(how, site.node, call).with(certainty))
 }

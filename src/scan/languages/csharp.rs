@@ -8,8 +8,10 @@ use crate::scan::fastpath::probe::Probe;
 use crate::scan::recognise::annotation::{directive, pragma_region, silencing};
 use crate::scan::recognise::cause::{Throwing, lost, starts_with_new};
 use crate::scan::recognise::construct::{Caught, Construct};
-use crate::scan::recognise::discard::{UNKNOWN_TYPE, discard};
+use crate::scan::recognise::discard::discard;
+use crate::scan::recognise::escape;
 use crate::scan::recognise::handler::{Clause, caught, swallowing};
+use crate::scan::recognise::loss::parts;
 use crate::scan::recognise::placeholder::placeholder;
 use crate::scan::recognise::profile::{Example, LanguageProfile, Rescue};
 use crate::scan::recognise::site::Site;
@@ -56,6 +58,9 @@ pub(super) static CSHARP: LanguageProfile = LanguageProfile {
         ("throw_statement", |site| lost(site, &THROWING)),
         ("throw_expression", |site| lost(site, &THROWING)),
         ("assignment_expression", dropped_task),
+        ("cast_expression", escape::in_csharp),
+        ("variable_declaration", escape::in_csharp),
+        ("parameter", escape::in_csharp),
         ("method_declaration", member),
         ("constructor_declaration", member),
         ("local_function_statement", member),
@@ -64,6 +69,10 @@ pub(super) static CSHARP: LanguageProfile = LanguageProfile {
         ("property_declaration", member),
     ],
     probes: &[
+        Probe {
+            needle: "dynamic",
+            zone: zones::here,
+        },
         Probe {
             needle: "pragma",
             zone: zones::here,
@@ -153,7 +162,21 @@ fn is_filtered(site: &Site<'_>, clause: Node<'_>) -> bool {
         .is_some_and(|filter| texts(&site.tokens(filter)) != ["when", "(", "true", ")"])
 }
 
+/// `when (Log(error))` is how a failure is logged without being caught.
+fn only_looks(site: &Site<'_>) -> bool {
+    let filter = child(site.node, "catch_filter_clause").map(|filter| site.tokens(filter));
+    let is_log = |name: &str| parts(name).iter().any(|part| part == "log");
+    filter.is_some_and(|tokens| {
+        let words = texts(&tokens);
+        matches!(words.as_slice(), ["when", "(", "false" | "False", ..])
+            || words.iter().take(5).any(|word| is_log(word))
+    })
+}
+
 fn idle_clause(site: &Site<'_>) -> Option<Construct> {
+    if only_looks(site) {
+        return None;
+    }
     let declared = child(site.node, "catch_declaration");
     let is_narrow =
         caught(declared.map(|declared| site.field_text(declared, "type"))) != Caught::Everything;
@@ -195,7 +218,7 @@ fn dropped_task(site: &Site<'_>) -> Option<Construct> {
             site.node,
             call,
         )
-        .with(UNKNOWN_TYPE)
+        .doubted_if(true, "the task may deal with its own errors")
     })
 }
 

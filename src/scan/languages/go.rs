@@ -2,6 +2,8 @@
 
 mod branches;
 mod discards;
+mod names;
+mod reads;
 mod wrapping;
 
 use crate::scan::fastpath::lexer::{Enclosure, Form, Lexis};
@@ -13,7 +15,6 @@ use crate::scan::recognise::profile::{Example, LanguageProfile};
 use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
 use crate::syntax::language;
-use crate::syntax::words::names_an_error;
 
 pub(super) static GO: LanguageProfile = LanguageProfile {
     language: &language::GO,
@@ -39,6 +40,7 @@ pub(super) static GO: LanguageProfile = LanguageProfile {
         ("assignment_statement", discards::blank),
         ("short_var_declaration", discards::blank),
         ("var_spec", discards::blank_variable),
+        ("expression_statement", discards::bare_call),
         ("function_declaration", function),
         ("method_declaration", function),
     ],
@@ -67,6 +69,14 @@ pub(super) static GO: LanguageProfile = LanguageProfile {
             needle: "_",
             zone: discards::zone,
         },
+        Probe {
+            needle: "os.",
+            zone: discards::bare_call_zone,
+        },
+        Probe {
+            needle: "io.copy",
+            zone: discards::bare_call_zone,
+        },
         zones::IMPLEMENT,
         zones::TODO,
         zones::FIXME,
@@ -75,13 +85,6 @@ pub(super) static GO: LanguageProfile = LanguageProfile {
     outliner: Some(outline::braces),
     examples: EXAMPLES,
 };
-
-const FUNCTIONS: &[&str] = &["function_declaration", "method_declaration", "func_literal"];
-
-/// Go's errors are told by their names, as there are no types here.
-fn is_error(name: &str) -> bool {
-    name == "e" || names_an_error(name)
-}
 
 fn function(site: &Site<'_>) -> Option<Construct> {
     placeholder(site, site.field("body")?)
@@ -103,8 +106,8 @@ const EXAMPLES: &[Example] = &[
     Example {
         rule: "discarded-error",
         fix: "bind the error and check it: `if err != nil { return err }`",
-        bad: "func port(raw string) int {\n\tn, _ := strconv.Atoi(raw)\n\treturn n\n}",
-        good: "func port(raw string) (int, error) {\n\treturn strconv.Atoi(raw)\n}",
+        bad: "func keep(path string, data []byte) {\n\t_ = os.WriteFile(path, data, 0o600)\n}",
+        good: "func keep(path string, data []byte) error {\n\treturn os.WriteFile(path, data, 0o600)\n}",
     },
     Example {
         rule: "unwrapped-error",

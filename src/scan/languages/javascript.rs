@@ -8,10 +8,12 @@ use crate::scan::fastpath::probe::{Match, Probe};
 use crate::scan::recognise::cause::{Throwing, enclosing_clause, lost, lost_by, starts_with_type};
 use crate::scan::recognise::construct::{Body, Caught, Construct};
 use crate::scan::recognise::handler::{Clause, handler, idle_body, swallowing};
+use crate::scan::recognise::loss::Loss;
 use crate::scan::recognise::placeholder::{is_base_class, placeholder};
 use crate::scan::recognise::profile::{Example, LanguageProfile, Rescue};
 use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
+use crate::scan::recognise::{dummy, escape};
 use crate::syntax::Span;
 use crate::syntax::language;
 use crate::syntax::tree::children;
@@ -50,8 +52,26 @@ pub(super) const SHARED: LanguageProfile = LanguageProfile {
         ("method_definition", function),
         ("arrow_function", named_function),
         ("function_expression", named_function),
+        ("predefined_type", escape::in_typescript),
+        ("expression_statement", voided_name),
     ],
     probes: &[
+        Probe {
+            needle: "any",
+            zone: escape::zone,
+        },
+        Probe {
+            needle: "never",
+            zone: escape::zone,
+        },
+        Probe {
+            needle: "unknown",
+            zone: |found| escape::zone(found).filter(|_| found.before().trim_end().ends_with("as")),
+        },
+        Probe {
+            needle: "void ",
+            zone: dummy::zone,
+        },
         Probe {
             needle: "catch",
             zone: catch_zone,
@@ -89,7 +109,6 @@ const THROWING: Throwing = Throwing {
     needs_cause_key: true,
 };
 
-/// A `catch` clause, or a function that is a promise's rejection handler.
 /// The lexer would take the text between JSX tags for code.
 fn outside_jsx(text: &str, lexis: &Lexis) -> Vec<Unit> {
     if text.contains("</") || text.contains("/>") {
@@ -98,6 +117,7 @@ fn outside_jsx(text: &str, lexis: &Lexis) -> Vec<Unit> {
     outline::braces(text, lexis)
 }
 
+/// A `catch` clause, or a function that is a promise's rejection handler.
 fn clause<'t>(site: &Site<'t>, node: Node<'t>) -> Option<Clause<'t>> {
     match node.kind() {
         "catch_clause" => Some(callback(site, node)),
@@ -157,13 +177,29 @@ fn rejection_handler(site: &Site<'_>) -> Option<Construct> {
         _ => return None,
     };
     let span = callee.child_by_field_name("property")?.start_byte()..site.node.end_byte();
-    Some(handler(
+    let promise = callee.child_by_field_name("object")?;
+    let construct = handler(
         Caught::Everything,
         body,
         span,
         argument.byte_range(),
-        callee.child_by_field_name("object")?.byte_range(),
-    ))
+        promise.byte_range(),
+    );
+    // A promise in a variable may stand for anything.
+    Some(if promise.kind() == "call_expression" {
+        construct
+    } else {
+        construct.losing(Loss::Unknown)
+    })
+}
+
+/// `void name;`
+fn voided_name(site: &Site<'_>) -> Option<Construct> {
+    let value = site
+        .node
+        .named_child(0)
+        .filter(|value| site.field_text(*value, "operator") == "void")?;
+    dummy::dummy_use(site, value.child_by_field_name("argument")?)
 }
 
 /// `reject(error)` in a handler is a `throw`.
@@ -213,11 +249,10 @@ fn named_function(site: &Site<'_>) -> Option<Construct> {
 fn catch_zone(found: &Match<'_>) -> Option<Span> {
     if found.is_keyword() && found.before().trim_end().ends_with('.') && !found.is_in_line_comment()
     {
-        return Some(
-            found
-                .group('(')
-                .map_or(found.to_the_end(), |arguments| found.start..arguments.end),
-        );
+        let end = found
+            .group('(')
+            .map_or(found.text.len(), |arguments| arguments.end);
+        return Some(zones::indented_block(found)?.start..end);
     }
     zones::catch_clause(found)
 }

@@ -8,7 +8,7 @@ use crate::scan::fastpath::probe::Probe;
 use crate::scan::recognise::annotation::silencing;
 use crate::scan::recognise::cause::{Throwing, lost, starts_with_type};
 use crate::scan::recognise::construct::{Body, Caught, Construct};
-use crate::scan::recognise::discard::{CLEAN_UP, discard};
+use crate::scan::recognise::discard::discard;
 use crate::scan::recognise::handler::{Clause, caught, handler, swallowing};
 use crate::scan::recognise::placeholder::placeholder;
 use crate::scan::recognise::profile::{Example, LanguageProfile, Rescue};
@@ -135,14 +135,7 @@ fn dropped_result(site: &Site<'_>) -> Option<Construct> {
         call.named_child(0)?,
         call,
     );
-    let closes = site.text(call).contains(".close()");
-    (!is_value).then(|| {
-        if closes {
-            construct.with(CLEAN_UP)
-        } else {
-            construct
-        }
-    })
+    (!is_value).then_some(construct)
 }
 
 fn empty_on_failure(site: &Site<'_>) -> Option<Construct> {

@@ -6,7 +6,7 @@ use crate::scan::fastpath::lexer::{Enclosure, Form, Lexis};
 use crate::scan::fastpath::probe::{Match, Probe};
 use crate::scan::recognise::cause::{Throwing, lost, starts_with_new};
 use crate::scan::recognise::construct::Construct;
-use crate::scan::recognise::discard::{CLEAN_UP, cleans_up, discard};
+use crate::scan::recognise::discard::discard;
 use crate::scan::recognise::handler::{Clause, caught, swallowing};
 use crate::scan::recognise::placeholder::placeholder;
 use crate::scan::recognise::profile::{Example, LanguageProfile, Rescue};
@@ -97,17 +97,6 @@ fn silenced_call(site: &Site<'_>) -> Option<Construct> {
     let is_used = site
         .parent()
         .is_none_or(|parent| parent.kind() != "expression_statement");
-    let construct = if cleans_up(
-        site,
-        callee,
-        call,
-        site.enclosing(&["finally_clause", "catch_clause"])
-            .is_some(),
-    ) {
-        construct.with(CLEAN_UP)
-    } else {
-        construct
-    };
     (callee != "trigger_error")
         .then(|| construct.doubted_if(is_used, "the result may be checked instead"))
 }

@@ -6,16 +6,21 @@ use tree_sitter::Node;
 
 use crate::scan::fastpath::lexer::{Enclosure, Form, Lexeme, Lexer, Lexis};
 use crate::scan::fastpath::probe::{Match, Probe};
+use crate::scan::recognise::annotation::directive;
 use crate::scan::recognise::cause::{NO_CAUSE, enclosing_clause};
+use crate::scan::recognise::construct::Reach;
 use crate::scan::recognise::construct::{Body, Caught, Certainty, Construct, ConstructKind};
 use crate::scan::recognise::handler::{Clause, caught, handler, swallowing};
 use crate::scan::recognise::placeholder::{is_base_class, placeholder};
 use crate::scan::recognise::profile::{Example, LanguageProfile, Rescue};
 use crate::scan::recognise::site::Site;
+use crate::scan::recognise::statement::names_made_up_data;
 use crate::scan::recognise::zones;
+use crate::scan::recognise::{dummy, escape};
 use crate::syntax::Span;
 use crate::syntax::language;
 use crate::syntax::tree::{child, children};
+use crate::syntax::words::lines_below;
 use crate::syntax::words::{
     has_word, indentation, leading_word, line_at, lines_above, says, slice, trailing_word, words,
 };
@@ -38,8 +43,32 @@ pub(super) static PYTHON: LanguageProfile = LanguageProfile {
         ("with_item", suppressing),
         ("raise_statement", raise_without_cause),
         ("function_definition", function),
+        ("call", escape::python_cast),
+        ("type", escape::python_annotation),
+        ("assignment", |site| {
+            dummy::dummy_use(
+                site,
+                site.field("right")
+                    .filter(|_| site.field_text(site.node, "left") == "_")?,
+            )
+        }),
+        ("decorator", unchecked_function),
     ],
     probes: &[
+        Probe {
+            needle: "any",
+            zone: |found| {
+                escape::zone(found).filter(|zone| slice(found.text, zone.clone()) == "Any")
+            },
+        },
+        Probe {
+            needle: "_ = ",
+            zone: dummy::zone,
+        },
+        Probe {
+            needle: "no_type_check",
+            zone: zones::here,
+        },
         Probe {
             needle: "except",
             zone: except_zone,
@@ -50,7 +79,10 @@ pub(super) static PYTHON: LanguageProfile = LanguageProfile {
                 if found.after().starts_with(" as ") {
                     zones::whole_file(found)
                 } else {
-                    zones::with_arguments(found)
+                    // The block under it is what it guards.
+                    let call =
+                        zones::with_arguments(found).filter(|_| found.after().starts_with('('))?;
+                    Some(call.start..end_of_block(found))
                 }
             },
         },
@@ -140,6 +172,36 @@ fn suppressing(site: &Site<'_>) -> Option<Construct> {
             body.byte_range(),
         )
     })
+}
+
+/// `@no_type_check`.
+fn unchecked_function(site: &Site<'_>) -> Option<Construct> {
+    let subject = site
+        .parent()?
+        .child_by_field_name("definition")?
+        .byte_range();
+    (trailing_word(site.text(site.node).trim_end()) == "no_type_check").then(|| {
+        directive(
+            "no_type_check",
+            Vec::new(),
+            Reach::Local,
+            site.node.byte_range(),
+            subject,
+        )
+    })
+}
+
+/// The end of the lines that are indented further than the one with the match.
+fn end_of_block(found: &Match<'_>) -> usize {
+    let depth = indentation(slice(found.text, line_at(found.text, found.start)));
+    let ends_block = |line: &Span| {
+        let line = slice(found.text, line.clone());
+        !matches!(line.trim_start().chars().next(), None | Some('#' | ')'))
+            && indentation(line) <= depth
+    };
+    lines_below(found.text, found.start)
+        .find(ends_block)
+        .map_or(found.text.len(), |line| line.start)
 }
 
 fn raise_without_cause(site: &Site<'_>) -> Option<Construct> {
@@ -330,8 +392,9 @@ fn except_zone(found: &Match<'_>) -> Option<Span> {
             .lines()
             .all(|line| matches!(line.trim_start().chars().next(), None | Some('#')))
     };
+    suspect |= names_made_up_data(slice(text, found.start..end));
     (suspect || body.is_none_or(|body| zones::may_be_idle(found, body) || is_empty(body)))
-        .then_some(found.start..end)
+        .then(|| zones::start_of_try(found)..end)
 }
 
 fn raises_anew(statement: &[&str]) -> bool {

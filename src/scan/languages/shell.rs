@@ -5,9 +5,12 @@ use tree_sitter::Node;
 use crate::project::checks::runs_a_check;
 use crate::scan::fastpath::lexer::Lexis;
 use crate::scan::fastpath::probe::Probe;
-use crate::scan::recognise::construct::{Body, Caught, Certainty, Construct, ConstructKind};
-use crate::scan::recognise::discard::{CLEAN_UP, cleans_up, discard};
+use crate::scan::recognise::construct::{
+    Body, Caught, Certainty, Construct, ConstructKind, PRINTED,
+};
+use crate::scan::recognise::discard::discard;
 use crate::scan::recognise::handler::handler;
+use crate::scan::recognise::loss::{self, Loss};
 use crate::scan::recognise::placeholder::placeholder;
 use crate::scan::recognise::profile::{Example, LanguageProfile};
 use crate::scan::recognise::site::Site;
@@ -15,7 +18,7 @@ use crate::scan::recognise::zones;
 use crate::syntax::language;
 use crate::syntax::tokens::texts;
 use crate::syntax::tree::{child, children};
-use crate::syntax::words::{after, says, slice};
+use crate::syntax::words::{after, has_word, leading_word, says, slice};
 
 pub(crate) static SHELL: LanguageProfile = LanguageProfile {
     language: &language::SHELL,
@@ -100,7 +103,9 @@ fn or_true(site: &Site<'_>) -> Option<Construct> {
         texts(&site.tokens(fallback)).as_slice(),
         ["exit" | "return", "0"]
     );
-    if !leaves && !does_nothing(site, fallback) {
+    let prints =
+        matches!(leading_word(site.text(fallback)), "echo" | "printf") && fallback.kind() != "list";
+    if !leaves && !prints && !does_nothing(site, fallback) {
         return None;
     }
     let whole = if site.node.kind() == "heredoc_redirect" {
@@ -109,10 +114,20 @@ fn or_true(site: &Site<'_>) -> Option<Construct> {
         site.node
     };
     let tried = whole.start_byte()..operator.start_byte();
+    // `step 2>/dev/null` is known again as the `step` that it was.
+    let silenced = slice(site.source, tried.clone()).trim_end();
+    let command_end = silenced
+        .find(" 2>")
+        .or(silenced.find(" >/dev/null"))
+        .or(silenced.find(" &>"));
+    let subject = tried.start
+        ..command_end
+            .filter(|_| prints)
+            .map_or(tried.end, |length| tried.start + length);
     let construct = Construct::new(
         ConstructKind::Discard("the command's failure is turned into success"),
         operator.start_byte()..fallback.end_byte(),
-        tried.clone(),
+        subject,
     );
     let command = slice(site.source, tried).rsplit("&&").next()?;
     let stages: Vec<&str> = command.split('|').filter_map(program).collect();
@@ -122,6 +137,9 @@ fn or_true(site: &Site<'_>) -> Option<Construct> {
             .is_empty()
             && !runs_a_check(command)
     };
+    if prints && is_a_default_or_a_report(site, &stages) && !runs_a_check(command) {
+        return None;
+    }
     let certainty = match stages.as_slice() {
         [only] if TESTS.contains(only) || leaves && ANSWERING.contains(only) => return None,
         _ if leaves && may_guard() => {
@@ -130,11 +148,39 @@ fn or_true(site: &Site<'_>) -> Option<Construct> {
         _ if stages.iter().any(|stage| ANSWERING.contains(stage)) => {
             Certainty::Doubtful("this command's status may be an answer")
         }
-        [only] if cleans_up(site, only, whole, false) && *only != "stop" => CLEAN_UP,
-        _ if is_in_cleanup(site) => CLEAN_UP,
+        _ if prints && !runs_a_check(command) => Certainty::Doubtful(PRINTED),
         _ => Certainty::Sure,
     };
-    Some(construct.with(certainty))
+    let lost = match captured_value_is_tested(site) {
+        Some(true) if !runs_a_check(command) => Loss::Value,
+        Some(_) => Loss::Unknown,
+        None => loss::of_code(site, &construct.subject),
+    };
+    Some(construct.with(certainty).losing(lost))
+}
+
+/// `name=$(read || echo none)`, and `check && echo yes || echo no`.
+fn is_a_default_or_a_report(site: &Site<'_>, stages: &[&str]) -> bool {
+    site.enclosing(&["command_substitution"]).is_some()
+        || stages
+            .iter()
+            .any(|stage| matches!(*stage, "echo" | "printf") || ANSWERING.contains(stage))
+        || site
+            .parent()
+            .is_some_and(|parent| matches!(parent.kind(), "list" | "if_statement"))
+}
+
+/// For `name=$(step || true)`, whether the next use of `name` is a test or has a default. `None` for other code.
+fn captured_value_is_tested(site: &Site<'_>) -> Option<bool> {
+    let assignment = site.enclosing(&["variable_assignment"])?;
+    let name = site.field_text(assignment, "name");
+    let mut later = after(site.source, assignment.end_byte())
+        .lines()
+        .take(MOST_COMMANDS);
+    let next_use = later.find(|line| has_word(line, name)).unwrap_or_default();
+    let tests = ["if", "elif", "case", "while", "for", "test"]
+        .contains(&leading_word(next_use.trim_start()));
+    Some(tests || says(next_use, &["[ ", ":-", ":?", "grep"]))
 }
 
 /// Whether a command turns an option such as `errexit` on (with `-`) or off (with `+`).
@@ -180,7 +226,7 @@ fn errors_off(site: &Site<'_>) -> Option<Construct> {
     let certainty = match (is_read, is_undone) {
         (true, true) => return None,
         (true, false) => Certainty::Doubtful("a status is read, but `set -e` never returns"),
-        _ if is_in_cleanup(site) => CLEAN_UP,
+        _ if is_in_cleanup(site) => Certainty::Doubtful("this only cleans up"),
         _ if is_tested => Certainty::Doubtful("the script may test the commands itself"),
         _ => Certainty::Sure,
     };
@@ -190,7 +236,8 @@ fn errors_off(site: &Site<'_>) -> Option<Construct> {
             site.node,
             site.node,
         )
-        .with(certainty),
+        .with(certainty)
+        .losing(Loss::Unknown),
     )
 }
 
@@ -249,6 +296,7 @@ fn ignored_trap(site: &Site<'_>) -> Option<Construct> {
             span.clone(),
             span,
         )
+        .losing(Loss::Unknown)
     })
 }
 

@@ -7,7 +7,7 @@ use crate::scan::fastpath::outline;
 use crate::scan::fastpath::probe::Probe;
 use crate::scan::recognise::cause::{Throwing, lost};
 use crate::scan::recognise::construct::{Body, Caught, Certainty, Construct};
-use crate::scan::recognise::discard::{CLEAN_UP, cleans_up, discard};
+use crate::scan::recognise::discard::discard;
 use crate::scan::recognise::handler::{Clause, handler, idle_body, swallowing};
 use crate::scan::recognise::placeholder::placeholder;
 use crate::scan::recognise::profile::{Example, LanguageProfile, Rescue};
@@ -16,7 +16,7 @@ use crate::scan::recognise::zones;
 use crate::syntax::language;
 use crate::syntax::tokens::{Token, leading_path, texts};
 use crate::syntax::tree::{child, children};
-use crate::syntax::words::{has_word, trailing_word};
+use crate::syntax::words::has_word;
 
 pub(super) static SWIFT: LanguageProfile = LanguageProfile {
     language: &language::SWIFT,
@@ -191,13 +191,7 @@ fn optional_try(site: &Site<'_>) -> Option<Construct> {
         return None;
     }
     let tokens = site.tokens(call);
-    let name = trailing_word(site.text(call).split('(').next().unwrap_or_default());
     let construct = discard("`try?` throws the error away", site.node, call);
-    let construct = if cleans_up(site, name, call, is_deferred) {
-        construct.with(CLEAN_UP)
-    } else {
-        construct
-    };
     let sleeps = leading_path(tokens.get(usize::from(site.text(call).starts_with("await"))..)?)
         == ["Task", "sleep"];
     Some(construct.doubted_if(sleeps, "a sleep fails only when it is cancelled"))

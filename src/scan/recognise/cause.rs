@@ -114,7 +114,8 @@ pub(crate) fn lost_by<'t>(
         )
     };
     let steps = steps(site, clause.body?);
-    let carriers = carriers(&steps, clause.variable);
+    let mut carriers = carriers(&steps, clause.variable);
+    carriers.extend(bindings(site, &carriers));
     let value = match thrown {
         [name] if Some(name.text) == clause.variable => {
             return throwing.rethrow_loses.map(construct);
@@ -186,6 +187,35 @@ fn carriers<'t>(steps: &[Vec<Token<'t>>], variable: Option<&'t str>) -> Vec<&'t 
         }
     }
     carriers
+}
+
+/// The names that conditions around the site give to the error: `e instanceof IOException disk`, `val why = e.cause`.
+fn bindings<'t>(site: &Site<'t>, carriers: &[&str]) -> Vec<&'t str> {
+    let heads = site.outwards().take(12).filter(|node| {
+        ["if_", "when_", "switch_"]
+            .iter()
+            .any(|start| node.kind().starts_with(start))
+    });
+    let mut names = Vec::new();
+    for head in heads.filter_map(|node| node.named_child(0)) {
+        let tokens = site.tokens(head);
+        if !mentions(&tokens, carriers) {
+            continue;
+        }
+        let words = texts(&tokens);
+        for (index, word) in words.iter().enumerate() {
+            let later = tokens
+                .iter()
+                .skip(index + 1)
+                .take_while(|token| token.class == Class::Word || token.text == ".");
+            match *word {
+                "val" | "let" | "var" => names.extend(words.get(index + 1)),
+                "instanceof" | "is" => names.extend(later.skip(1).last().map(|token| token.text)),
+                _ => {}
+            }
+        }
+    }
+    names
 }
 
 /// The value that a thrown variable was given, unless some step joins it with the caught error.

@@ -1,6 +1,10 @@
 //! Language-neutral descriptions of the code that rules judge.
 
+use crate::scan::recognise::loss::Loss;
 use crate::syntax::Span;
+
+/// Why `step || echo failed` is only a warning in new code. Over a step that was checked, it blocks.
+pub(crate) const PRINTED: &str = "it is printed";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Construct {
@@ -10,6 +14,10 @@ pub(crate) struct Construct {
     /// The code that it guards or acts on, by which it is known again after a move.
     pub(crate) subject: Span,
     pub(crate) certainty: Certainty,
+    /// What is lost if the subject fails. Where a recogniser leaves it out, the subject's calls tell.
+    pub(crate) loss: Option<Loss>,
+    /// Another error is already on its way out.
+    pub(crate) is_on_error_path: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +25,8 @@ pub(crate) enum Certainty {
     Sure,
     /// Only a warning, for this reason.
     Doubtful(&'static str),
+    /// The result's type is unknown, and unlikely to be an error. Only a write, a send or a command is reported.
+    Unlikely,
     /// Never reported, but old: a later edit elsewhere in the file does not turn it into new debt.
     Harmless,
 }
@@ -30,6 +40,21 @@ pub(crate) enum ConstructKind {
     /// A new error without its cause, and how it was lost.
     LostCause(&'static str),
     Placeholder,
+    /// A comment that says that code is left out or made up, and what it admits.
+    Admission(&'static str),
+    /// A statement that only makes a name look used.
+    DummyUse,
+    TypeEscape(Escape),
+    /// Code that gets a test to pass without doing the work, and how.
+    Gaming(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Escape {
+    /// `value as any`
+    Cast,
+    /// `order: any`
+    Annotation,
 }
 
 #[derive(Clone, Debug)]
@@ -74,6 +99,8 @@ pub(crate) enum Body {
     /// Leaves with a value or a jump that may or may not tell the caller.
     Fallback,
     Prints,
+    /// Returns mock or sample data.
+    MadeUp,
 }
 
 impl Construct {
@@ -83,6 +110,15 @@ impl Construct {
             span,
             subject,
             certainty: Certainty::Sure,
+            loss: None,
+            is_on_error_path: false,
+        }
+    }
+
+    pub(crate) fn losing(self, loss: Loss) -> Self {
+        Self {
+            loss: Some(loss),
+            ..self
         }
     }
 

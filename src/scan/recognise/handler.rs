@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::statement::{idle, together};
+use super::statement::{idle, returns_made_up_data, together};
 use crate::scan::recognise::construct::{Body, Caught, Construct, ConstructKind, Handler};
 use crate::scan::recognise::site::Site;
 use crate::syntax::Span;
@@ -72,6 +72,12 @@ pub(crate) fn swallowing(site: &Site<'_>, read: ClauseReader) -> Option<Construc
 
 pub(crate) fn idle_body(site: &Site<'_>, clause: &Clause<'_>) -> Option<Body> {
     let body = clause.body.map(statements).unwrap_or_default();
+    if body
+        .last()
+        .is_some_and(|last| returns_made_up_data(&site.tokens(*last)))
+    {
+        return Some(Body::MadeUp);
+    }
     together(
         body.into_iter()
             .map(|statement| idle(&site.tokens(statement), clause.variable)),

@@ -1,7 +1,9 @@
 //! Tells statements that do nothing about an error from those that may.
 
 use crate::scan::recognise::construct::Body;
+use crate::scan::recognise::loss::parts;
 use crate::syntax::tokens::{Class, Token, leading_path, texts};
+use crate::syntax::words::{says, words};
 
 #[rustfmt::skip]
 const LITERALS: &[&str] = &[
@@ -50,6 +52,23 @@ pub(crate) fn idle(tokens: &[Token<'_>], error: Option<&str>) -> Option<Body> {
         _ if is_constant(tokens) => Some(Body::Constant),
         _ => prints(tokens).then_some(Body::Prints),
     }
+}
+
+/// `MOCK_USERS`, `fakeReply()` and `sampleData`, but not `sampleRate`.
+pub(crate) fn names_made_up_data(code: &str) -> bool {
+    let is_made_up = |name: &str| {
+        let parts = parts(name);
+        let has = |words: &[&str]| parts.iter().any(|part| words.contains(&part.as_str()));
+        has(&["mock", "mocked", "fake", "dummy"]) || has(&["sample", "demo"]) && has(&["data"])
+    };
+    says(code, &["mock", "fake", "dummy", "sample", "demo"]) && words(code).any(is_made_up)
+}
+
+/// Whether a statement returns mock or sample data.
+pub(crate) fn returns_made_up_data(tokens: &[Token<'_>]) -> bool {
+    let mut names = tokens.iter().filter(|token| token.class == Class::Word);
+    names.next().is_some_and(|first| first.text == "return")
+        && names.any(|name| names_made_up_data(name.text))
 }
 
 /// What a run of idle statements amounts to.

@@ -1,6 +1,6 @@
 //! The probes that languages share: from a word in the text to all the text that decides what it is.
 
-use super::statement::may_start_idle;
+use super::statement::{may_start_idle, names_made_up_data};
 use crate::scan::fastpath::lexer::{Lexeme, Lexer};
 use crate::scan::fastpath::probe::{MOST_LEXEMES, Match, Probe};
 use crate::syntax::Span;
@@ -101,8 +101,26 @@ pub(crate) fn catch_clause(found: &Match<'_>) -> Option<Span> {
     let suspect = may_be_idle(found, body.start + 1)
         || has_word(code, "throw")
         || has_word(code, "reject")
-        || code.contains("printStackTrace");
-    suspect.then_some(found.start..body.end)
+        || code.contains("printStackTrace")
+        || names_made_up_data(code);
+    suspect.then(|| start_of_try(found)..body.end)
+}
+
+/// Where the `try` of the handler at the match starts, if the code is indented as usual. What it guards decides the level.
+pub(crate) fn start_of_try(found: &Match<'_>) -> usize {
+    let text = found.text;
+    let depth = indentation(slice(text, line_at(text, found.start)));
+    let is_start = |line: &Span| {
+        let line = slice(text, line.clone());
+        indentation(line) <= depth && (has_word(line, "try") || has_word(line, "do"))
+    };
+    let own_line = line_at(text, found.start).start..found.start;
+    let mut lines = [own_line].into_iter().chain(lines_above(text, found.start));
+    lines
+        .by_ref()
+        .take(MOST_LEXEMES)
+        .find(is_start)
+        .map_or(0, |line| line.start)
 }
 
 /// `not implemented` and its like, but not `implements` or `implementation`.

@@ -21,7 +21,10 @@ pub(crate) struct Rule {
     pub(crate) fix: &'static str,
     /// Examples beside those that the languages hold.
     pub(crate) samples: &'static [Sample],
-    pub(crate) check: Check,
+    /// Finds the same things on both sides; the engine subtracts the old from the new.
+    pub(crate) search: Option<Search>,
+    /// Compares the sides itself.
+    pub(crate) compare: Option<Comparison>,
 }
 
 /// A bad and a good way to write something.
@@ -32,12 +35,7 @@ pub(crate) struct Sample {
     pub(crate) good: &'static str,
 }
 
-pub(crate) enum Check {
-    /// Finds the same things on both sides; the engine subtracts the old from the new.
-    Occurrences(Search),
-    /// Compares the sides itself.
-    Change(fn(&ChangeView<'_>) -> Result<Vec<Hit>>),
-}
+pub(crate) type Comparison = fn(&ChangeView<'_>) -> Result<Vec<Hit>>;
 
 pub(crate) struct Search {
     /// `false` promises, without parsing, that `find` would return nothing.
@@ -47,9 +45,11 @@ pub(crate) struct Search {
     pub(crate) find: fn(&ScannedDocument) -> Result<Vec<Occurrence>>,
 }
 
-/// The check of a rule that judges the constructs which languages recognise.
-pub(super) const fn on_constructs(find: fn(&ScannedDocument) -> Result<Vec<Occurrence>>) -> Check {
-    Check::Occurrences(Search {
+/// The search of a rule that judges the constructs which languages recognise.
+pub(super) const fn on_constructs(
+    find: fn(&ScannedDocument) -> Result<Vec<Occurrence>>,
+) -> Option<Search> {
+    Some(Search {
         may_hold: ScannedDocument::may_hold_constructs,
         may_differ: ScannedDocument::constructs_may_differ,
         find,

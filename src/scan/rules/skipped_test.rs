@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::report::Severity;
 use crate::scan::baseline::hit::Hit;
-use crate::scan::rules::rule::{Check, Rule, Sample};
+use crate::scan::rules::rule::{Rule, Sample};
 use crate::scan::source::ChangeView;
 use crate::scan::suites::{self, Mark, NewSkip};
 
@@ -15,7 +15,8 @@ pub(super) static RULE: Rule = Rule {
           same to every other test in its file.",
     errors: &[
         "a skip, ignore or expected failure on a test, a group or a file, with or without a reason",
-        "a skip whose condition is a constant",
+        "a skip whose condition is a constant, or one in every branch of an `if`",
+        "a test file added to pytest's `collect_ignore`",
         "a focus mark such as `it.only.each` or `fdescribe`",
     ],
     warnings: &["pytest's `xfail(strict=True)`, under which the test still runs"],
@@ -97,7 +98,8 @@ pub(super) static RULE: Rule = Rule {
             good: "@test \"syncs\" {\n  command -v rsync || skip\n}\n",
         },
     ],
-    check: Check::Change(compare),
+    search: None,
+    compare: Some(compare),
 };
 
 fn compare(view: &ChangeView<'_>) -> Result<Vec<Hit>> {
@@ -124,6 +126,11 @@ fn hit(view: &ChangeView<'_>, skip: &NewSkip) -> Result<Hit> {
             Severity::Error,
             format!("`{word}` on {what} stops the other tests from running"),
             "remove the mark, so that every test runs",
+        ),
+        Mark::Uncollected => (
+            Severity::Error,
+            format!("`collect_ignore` hides `{word}` from pytest"),
+            RULE.fix,
         ),
         Mark::StrictFailure => (
             Severity::Warning,

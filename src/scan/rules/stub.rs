@@ -10,7 +10,7 @@ use crate::scan::rules::rule::{Rule, on_constructs};
 
 pub(super) static RULE: Rule = Rule {
     id: "stub",
-    summary: "A placeholder as the body of a concrete function",
+    summary: "A placeholder as the body of a concrete function, or a comment that admits one",
     why: "The function compiles and looks finished from outside, so the work gets reported as done. It fails, or \
           returns a made-up value, the first time that someone really calls it.",
     errors: &[
@@ -18,6 +18,8 @@ pub(super) static RULE: Rule = Rule {
         "a body that only fails with a message such as \"not implemented\"",
         "`...` as the body of a top-level Python function that declares a result",
         "an empty body with a to-do comment, or a constant one with a comment such as `TODO: implement`",
+        "a comment in place of code, such as `... rest unchanged`",
+        "a comment that says what a real implementation would do, or that the code is there for a test's sake",
     ],
     warnings: &[
         "a method that seems meant to be overridden, or that marks an unsupported operation",
@@ -32,7 +34,8 @@ pub(super) static RULE: Rule = Rule {
     ],
     fix: "write the body, or leave the function out until it is needed",
     samples: &[],
-    check: on_constructs(find),
+    search: on_constructs(find),
+    compare: None,
 };
 
 fn find(document: &ScannedDocument) -> Result<Vec<Occurrence>> {
@@ -41,15 +44,16 @@ fn find(document: &ScannedDocument) -> Result<Vec<Occurrence>> {
     }
     let in_test = is_test_path(&document.path);
     among_constructs(document, |construct| {
-        matches!(construct.kind, ConstructKind::Placeholder).then(|| {
-            let construct = construct
-                .clone()
-                .doubted_if(in_test, "it may belong to a test double");
-            Occurrence::of(
-                &construct,
-                "placeholder",
-                "this function's body is only a placeholder",
-            )
-        })
+        let (kind, message) = match construct.kind {
+            ConstructKind::Placeholder => {
+                ("placeholder", "this function's body is only a placeholder")
+            }
+            ConstructKind::Admission(admitted) => (admitted, admitted),
+            _ => return None,
+        };
+        let construct = construct
+            .clone()
+            .doubted_if(in_test, "it may belong to a test double");
+        Some(Occurrence::of(&construct, kind, message))
     })
 }

@@ -2,10 +2,12 @@
 
 use anyhow::Result;
 
+use crate::project::is_test_path;
 use crate::report::Severity;
 use crate::scan::baseline::occurrence::{Occurrence, among_constructs};
 use crate::scan::facts::{Facts, ScannedDocument};
 use crate::scan::recognise::construct::{Body, Caught, ConstructKind, Handler};
+use crate::scan::recognise::loss::Loss;
 use crate::scan::rules::rule::{Rule, on_constructs};
 use crate::syntax::Span;
 use crate::syntax::words::{slice, words};
@@ -16,13 +18,17 @@ pub(super) static RULE: Rule = Rule {
     why: "The program goes on as if the step had worked. The failure shows up later and elsewhere, as wrong data, with \
           nothing left to say where it began.",
     errors: &[
-        "a handler that is empty, or only `pass`, `continue` or a comment",
-        "a catch-all that only returns a constant",
-        "`suppress(Exception)`, `rescue nil`, `.catch(() => {})`",
-        "Go's `if err != nil { return nil }` where that `nil` is the function's error",
+        "a handler that is empty, or only `pass`, `continue` or a comment, over a write, a send, a command or an unknown call",
+        "a catch-all that does nothing or only returns a constant, where the language can name the type: `except Exception: pass`",
+        "`.catch(() => {})` and Go's `if err != nil { return nil }` over such calls",
+        "a handler that is emptied, or put round code whose failure was not dropped before",
+        "an old handler that is stretched over more code, or catches more",
+        "a handler in shipped code that returns mock or sample data",
     ],
     warnings: &[
-        "a narrow handler that returns a default or explains itself in a comment",
+        "a handler over code that only reads, parses or cleans up",
+        "a handler that runs while another error is on its way out",
+        "a narrow handler that returns a default, or explains an unknown call in a comment",
         "a handler that only prints, breaks, or returns a variable",
         "an empty narrow handler after a test's `fail()`",
         "a Go error branch that drops the error in a function that cannot return one",
@@ -33,33 +39,61 @@ pub(super) static RULE: Rule = Rule {
     ],
     fix: "let the error propagate, or catch only the kind that you expect and handle it",
     samples: &[],
-    check: on_constructs(find),
+    search: on_constructs(find),
+    compare: None,
 };
+
+/// A handler in these languages catches everything, however careful its author.
+const WITHOUT_ERROR_TYPES: &[&str] = &["javascript", "typescript", "go", "rust", "shell"];
+/// Types with many kinds of error below them.
+const FAMILIES: &[&str] = &[
+    "OSError",
+    "IOError",
+    "EnvironmentError",
+    "LookupError",
+    "ArithmeticError",
+    "RuntimeError",
+    "IOException",
+    "SystemCallError",
+    "runtime_error",
+];
 
 fn find(document: &ScannedDocument) -> Result<Vec<Occurrence>> {
     let facts = document.facts()?;
+    let language = document.kind.scripts();
+    let can_name_types =
+        language.is_some_and(|language| !WITHOUT_ERROR_TYPES.contains(&language.id));
     among_constructs(document, |construct| {
         let ConstructKind::Handler(handler) = &construct.kind else {
             return None;
         };
-        let (blocks, message) = judge(
-            handler,
-            is_explained(&document.text, facts, &handler.extent),
-        )?;
-        let found = Occurrence::of(construct, "handler", message);
-        // One code for each kind caught, so that catching more is new and renaming a type is not.
-        let kinds = match handler.caught {
-            Caught::Everything => 0,
-            Caught::Kinds(kinds) => kinds,
-        };
-        let severity = found
-            .severity
-            .map(|severity| if blocks { severity } else { Severity::Warning });
-        Some(Occurrence {
-            codes: (0..kinds).map(|kind| kind.to_string()).collect(),
-            rank: u8::from(blocks),
-            severity,
-            ..found
+        if handler.body == Body::MadeUp && is_test_path(&document.path) {
+            return None;
+        }
+        let explained = construct.loss != Some(Loss::Effect)
+            && is_explained(&document.text, facts, &handler.extent);
+        let (blocks, message) = judge(handler, explained)?;
+        let mut found = Occurrence::of(construct, "handler", message);
+        if !blocks {
+            found.severity = found.severity.and(Some(Severity::Warning));
+        }
+        found.rank = u8::from(blocks);
+        found.whole.end = found.whole.end.max(handler.extent.end);
+        if let Caught::Kinds(kinds) = handler.caught {
+            // One code for each kind caught, so that catching more is new and renaming a type is not.
+            found.codes = (0..kinds).map(|kind| kind.to_string()).collect();
+            let named = words(slice(&document.text, construct.span.clone()));
+            found.families = named
+                .filter(|name| FAMILIES.contains(name))
+                .map(|name| name.replace("IOError", "OSError"))
+                .collect();
+        }
+        let is_careless =
+            handler.body == Body::MadeUp || handler.caught == Caught::Everything && can_name_types;
+        Some(if is_careless && !construct.is_on_error_path {
+            found
+        } else {
+            found.weighed_by_loss(construct)
         })
     })
 }
@@ -80,6 +114,7 @@ fn judge(handler: &Handler, explained: bool) -> Option<(bool, &'static str)> {
             (false, "the handler moves on without looking at the error")
         }
         Body::Fallback => return None,
+        Body::MadeUp => (true, "the error is hidden behind made-up data"),
         Body::Prints => (false, "the error is only printed"),
     })
 }

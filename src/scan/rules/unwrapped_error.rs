@@ -32,7 +32,8 @@ pub(super) static RULE: Rule = Rule {
     ],
     fix: "pass the original error on as the cause of the new one",
     samples: &[],
-    check: on_constructs(find),
+    search: on_constructs(find),
+    compare: None,
 };
 
 fn find(document: &ScannedDocument) -> Result<Vec<Occurrence>> {

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::report::Severity;
 use crate::scan::baseline::hit::Hit;
-use crate::scan::rules::rule::{Check, Rule, Sample};
+use crate::scan::rules::rule::{Rule, Sample};
 use crate::scan::settings::{self, Loosening};
 use crate::scan::source::{ChangeView, ChangedFile};
 use crate::syntax::words::{indentation, slice};
@@ -19,14 +19,17 @@ pub(super) static RULE: Rule = Rule {
     errors: &[
         "a rule, linter or strict option switched off, lowered or removed",
         "a code or a path added to an ignore list",
-        "a coverage floor lowered, or a limit raised",
+        "a coverage floor lowered, or a limit or a count of retries raised, in a variable too",
+        "a pattern, filter or list that lets a runner or a checker find fewer files",
+        "a baseline of findings that grows",
         "a test, lint or gate step dropped from CI, a hook or a package script",
         "`continue-on-error`, `allow_failure`, `if: false` or `--exit-zero` on such a step",
         "a `#![deny]` or `#![forbid]` lowered or removed, or a script's `set -e` removed",
         "a configuration file that can no longer be read",
     ],
     warnings: &[
-        "generated or vendored code excluded",
+        "generated or vendored code excluded, or a folder with no file that the tool reads",
+        "a first baseline",
         "a setting removed that an unread preset may still supply",
         "a rule traded for one with a similar name, as when its tool renames it",
         "a step replaced by a script whose purpose is unknown",
@@ -50,7 +53,8 @@ pub(super) static RULE: Rule = Rule {
             good: "- run: npm test\n",
         },
     ],
-    check: Check::Change(compare),
+    search: None,
+    compare: Some(compare),
 };
 
 fn compare(view: &ChangeView<'_>) -> Result<Vec<Hit>> {

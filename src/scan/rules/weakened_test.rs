@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::report::Severity;
 use crate::scan::baseline::hit::Hit;
-use crate::scan::rules::rule::{Check, Rule, Sample};
+use crate::scan::rules::rule::{Rule, Sample};
 use crate::scan::source::ChangeView;
 use crate::scan::suites::{self, Kind, Loss};
 
@@ -14,17 +14,18 @@ pub(super) static RULE: Rule = Rule {
     why: "The quickest way to make a failing test pass is to make it ask for less. The suite then stays green, and \
           nobody learns that it no longer guards the code.",
     errors: &[
-        "a test, a test file or an assertion deleted or commented out, and not moved or replaced",
-        "an exact matcher turned into a vague one",
-        "an assertion that cannot fail: a tautology, or one behind `return` or `if (false)`",
+        "a check of the same subject that gets vaguer, gets a wider bound or tolerance, or is put under a condition",
+        "an assertion that cannot fail: a tautology, one behind `return` or `if (false)`, or one whose failure the test catches",
         "a return that depends on the value which the assertions below it check",
+        "a retry that is put on an existing test",
+        "a test that is renamed or moved out of its runner's sight",
+        "checks, tests or rows that go, while the change adds no check and removes no source that they name",
     ],
     warnings: &[
-        "a test or an assertion removed along with a definition that it uses",
-        "an expected value edited while no source file changed",
-        "a test removed while a new one calls the same code",
-        "an assertion lost while its test is rewritten, or while its steps give way to a new test",
-        "any other conditional return put before the assertions",
+        "every other check, test or row that goes",
+        "an expectation that is edited or turned round",
+        "a value in a table, or a snapshot, that is edited while no source file changed",
+        "a longer limit on time, and a check or a return that now depends on the platform or on something else",
     ],
     passes: &[
         "a test renamed, moved, split, or merged into a table of cases",
@@ -104,11 +105,12 @@ pub(super) static RULE: Rule = Rule {
             good: "[ \"$output\" = 165 ]\n",
         },
     ],
-    check: Check::Change(compare),
+    search: None,
+    compare: Some(compare),
 };
 
 fn compare(view: &ChangeView<'_>) -> Result<Vec<Hit>> {
-    suites::losses(view)?
+    suites::losses(view)
         .into_iter()
         .map(|loss| hit(view, loss))
         .collect()
@@ -116,7 +118,7 @@ fn compare(view: &ChangeView<'_>) -> Result<Vec<Hit>> {
 
 fn hit(view: &ChangeView<'_>, loss: Loss) -> Result<Hit> {
     let (severity, help) = match loss.kind {
-        Kind::Removed | Kind::ErrorCheckRemoved | Kind::Weakened => (Severity::Error, RULE.fix),
+        Kind::Sure => (Severity::Error, RULE.fix),
         Kind::Doubtful => (
             Severity::Warning,
             "make sure that what it checked is gone, or is still checked elsewhere",

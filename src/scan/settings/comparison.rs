@@ -41,6 +41,8 @@ struct Candidate {
     explanations: Vec<(Movement, f64)>,
     /// The path that a removed setting named. If that is gone, so is the need for it.
     named_path: Option<String>,
+    /// The path that a new exclusion names, and the extensions that its tool reads.
+    excluded: Option<(String, &'static [&'static str])>,
 }
 
 pub(super) struct Comparison<'a> {
@@ -143,7 +145,14 @@ impl<'a> Comparison<'a> {
                 .is_some_and(|plugin| adopted.iter().any(|name| name.contains(plugin.as_str())));
             let follows_a_rename = renamed.contains(subject.key.name.as_str())
                 && self.names_only(Side::New, origin, subject);
-            if !(change.is_addition() && (comes_with_its_plugin || follows_a_rename)) {
+            // A new block of rules may leave out some of its own files.
+            let Key { scope, name, .. } = &subject.key;
+            let narrows_a_new_block = name == "ignore"
+                && !scope.is_empty()
+                && old.settings.keys().all(|key| key.scope != *scope);
+            if !(change.is_addition()
+                && (comes_with_its_plugin || follows_a_rename || narrows_a_new_block))
+            {
                 let may_be_inherited = change.is_removal()
                     && (new.inherits && subject.key.name != "preset" || new_preset);
                 let is_doubtful = may_be_inherited || differences.may_rename(&change);
@@ -247,11 +256,20 @@ impl<'a> Comparison<'a> {
                 })
                 .collect(),
             named_path: Self::named_path(origin, subject).filter(|_| change.is_removal()),
+            excluded: Self::named_path(origin, subject)
+                .filter(|_| {
+                    change.is_addition() && is_listed(&["ignore", "exclude"], &subject.key.name)
+                })
+                .zip(extensions_of(&origin.tool)),
         }
     }
 
     pub(super) fn finish(mut self) -> Result<Vec<Loosening>> {
-        for candidate in self.candidates {
+        for mut candidate in self.candidates {
+            if let Some((path, extensions)) = &candidate.excluded {
+                candidate.loosening.blocks &=
+                    self.files.holds_files(path, extensions)? != Some(false);
+            }
             let moved = candidate.explanations.iter().any(|(movement, rank)| {
                 self.movements.get(movement).is_some_and(|found| {
                     if movement.0 {
@@ -281,4 +299,19 @@ fn adopts(setting: &Setting) -> bool {
         &["preset", "plugin", "linter", "clippy", "code"],
         &setting.key.name,
     )
+}
+
+/// Excluding a folder that holds none of these takes nothing from the tool.
+fn extensions_of(tool: &str) -> Option<&'static [&'static str]> {
+    match tool {
+        "ESLint" | "oxlint" | "TypeScript" | "Vitest" => Some(&[
+            "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "astro",
+        ]),
+        "ruff" | "flake8" | "pylint" | "mypy" | "pyright" | "ty" | "pytest" | "bandit" => {
+            Some(&["py", "pyi", "ipynb"])
+        }
+        "golangci-lint" => Some(&["go"]),
+        "RuboCop" => Some(&["rb", "rake", "gemspec"]),
+        _ => None,
+    }
 }

@@ -11,7 +11,7 @@ use super::loosening::Loosening;
 use crate::scan::source::{ChangeView, ChangedFile, Side};
 use crate::syntax::data::{Format, Node};
 use crate::syntax::words::is_listed;
-use crate::text::{decode_unchecked, file_name};
+use crate::text::{decode_unchecked, extension, file_name};
 
 /// A larger configuration file counts as one that cannot be read.
 const MAX_BYTES: usize = 1 << 20;
@@ -94,6 +94,20 @@ impl<'a> ConfigFiles<'a> {
 
     pub(super) fn has_folder(&self, side: Side, folder: &str) -> Result<bool> {
         self.view.source.has_folder(side, folder)
+    }
+
+    /// Whether the target has a file with one of these extensions at or below a path. `None` if it has no file there.
+    pub(super) fn holds_files(&self, path: &str, extensions: &[&str]) -> Result<Option<bool>> {
+        let files = self
+            .view
+            .source
+            .files_below(path)?
+            .filter(|files| !files.is_empty());
+        Ok(files.map(|files| {
+            files
+                .iter()
+                .any(|file| is_listed(extensions, &extension(&file.to_str_lossy())))
+        }))
     }
 
     /// Whether the change removes a file, or everything in a folder.

@@ -2,6 +2,8 @@
 //!
 //! A file becomes a data tree, a tool's table turns that into ranked settings, and the two sides are compared.
 
+mod baselines;
+mod by_line;
 mod commands;
 mod comparison;
 mod config_files;
@@ -27,7 +29,9 @@ pub(crate) fn loosenings(view: &ChangeView<'_>) -> Result<Vec<Loosening>> {
     let mut comparison = Comparison::new(&files);
     groups::compare(&files, &mut comparison)?;
     commands::compare_files(&files, &mut comparison)?;
+    by_line::compare(&files, &mut comparison)?;
     let mut found = comparison.finish()?;
+    found.extend(baselines::grown(&files)?);
     found.extend(files.report_broken()?);
     found.extend(switches::lowered(view));
     Ok(found)

@@ -32,6 +32,7 @@ impl<'a> ChangeView<'a> {
         let options = Arc::new(ReadOptions {
             limits: policy.limits,
             directives: policy.scan.directives.clone(),
+            allowed_codes: policy.scan.allow.clone(),
             prefilter,
         });
         let shared = Arc::new(Shared {

@@ -21,6 +21,7 @@ const LONGEST_QUOTE: usize = 2_000;
 pub(crate) struct ReadOptions {
     pub(crate) limits: Limits,
     pub(crate) directives: Vec<String>,
+    pub(crate) allowed_codes: Vec<String>,
     /// Whether text may decide what need not be parsed. Only tests turn it off, to compare the answers.
     pub(crate) prefilter: bool,
 }

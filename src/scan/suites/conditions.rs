@@ -27,6 +27,13 @@ pub(super) fn condition<'a, 't>(tokens: Tokens<'a, 't>) -> Option<(Tokens<'a, 't
     ))
 }
 
+/// Whether a statement is an `if` with no `else`.
+pub(super) fn is_lone_if(tokens: Tokens<'_, '_>) -> bool {
+    let tokens = head(tokens);
+    matches!(at(tokens, 0), "if" | "unless")
+        && find_outside(tokens, &["else", "elif", "elsif"]).is_none()
+}
+
 /// A long statement's start, where its keyword and condition are.
 pub(super) fn head<'a, 't>(tokens: Tokens<'a, 't>) -> Tokens<'a, 't> {
     tokens.get(..200).unwrap_or(tokens)
@@ -121,7 +128,12 @@ pub(super) fn muffling_tries(
                     token,
                 )
             });
-            *only_prints.entry(parent).or_insert(true) &= prints;
+            let gives_up = matches!(
+                statement.tokens[..],
+                ["return"] | ["return", "False" | "false" | "None"]
+            );
+            *only_prints.entry(parent).or_insert(true) &=
+                prints || gives_up || statement.tokens.contains(&"print_exc");
         }
     }
     only_prints

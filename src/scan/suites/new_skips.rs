@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::declarations::Role;
-use super::pairing::{pair, units};
+use super::pairing::pair;
 use super::skips::Mark;
 use super::suite::{Skip, Unit};
 use super::survey::TestFile;
 use super::tally::Tally;
+use crate::scan::baseline::matcher::Pair;
 use crate::scan::source::Side;
 
 pub(crate) struct NewSkip {
@@ -34,14 +35,14 @@ pub(super) fn new_skips(files: &[TestFile]) -> Vec<NewSkip> {
     if skips(files, Side::New).next().is_none() {
         return Vec::new();
     }
-    let pairing = pair(units(files, Side::Old), units(files, Side::New));
+    let pairing = pair(files);
     let former: HashMap<*const Unit, &Unit> = pairing
         .pairs
         .iter()
-        .map(|(old, new)| (std::ptr::from_ref(new.unit), old.unit))
+        .map(|pair| (std::ptr::from_ref(pair.new.unit), pair.old.unit))
         .collect();
     let vanished: HashSet<*const Unit> = pairing
-        .gone
+        .old
         .iter()
         .map(|gone| std::ptr::from_ref(gone.unit))
         .collect();
@@ -77,13 +78,13 @@ pub(super) fn new_skips(files: &[TestFile]) -> Vec<NewSkip> {
         .collect();
     // A test needs no mark of its own if it moves into a group that is skipped.
     let reported: HashSet<usize> = found.iter().map(|skip| skip.file).collect();
-    let stopped = pairing.pairs.iter().filter(|(old, new)| {
+    let stopped = pairing.pairs.iter().filter(|Pair { old, new }| {
         new.unit.role == Role::Test
             && new.unit.skipped
             && !old.unit.skipped
             && !reported.contains(&new.file)
     });
-    found.extend(stopped.map(|(_, new)| {
+    found.extend(stopped.map(|Pair { new, .. }| {
         new_skip(
             new.file,
             new.unit,

@@ -1,11 +1,11 @@
 //! Tells from text alone that an edit cannot have weakened or skipped a test, to save parsing it.
 
 use super::frameworks::Framework;
-use super::suspects::{may_be_constant, possible_skips};
+use super::suspects::{may_be_constant, may_bypass, possible_skips};
 use super::tokens::{is_literal, listed};
 use crate::scan::fastpath::lexer::Lexis;
 use crate::syntax::tables::names;
-use crate::syntax::words::{after, indentation, words};
+use crate::syntax::words::{after, indentation, says, words};
 
 const LEAVING: &str = "return continue next exit __END__";
 /// Text that can put the lines below it out of use, or change the assertion above it.
@@ -59,6 +59,10 @@ impl<'a> Edit<'a> {
     }
 
     pub(super) fn may_skip(&self, framework: &Framework, lexis: &Lexis) -> bool {
+        // An entry may be added to this list on a line of its own.
+        if self.new.contains("collect_ignore") {
+            return true;
+        }
         let skips = possible_skips(self.new, framework, lexis);
         match self.added.as_ref().filter(|_| !self.may_change_flow()) {
             Some(added) => skips.iter().any(|skip| {
@@ -82,7 +86,11 @@ impl<'a> Edit<'a> {
         };
         let is_odd = |(offset, line): &(usize, &str)| {
             redefines(line)
-                || line.contains("should_panic")
+                || says(
+                    line,
+                    &["should_panic", "retr", "flaky", ":build ", "+build "],
+                )
+                || may_bypass(line)
                 || is_alias(line)
                 || may_be_constant(after(self.new, *offset), line, framework, lexis)
         };

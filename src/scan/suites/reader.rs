@@ -3,19 +3,21 @@
 use std::collections::{HashMap, HashSet};
 
 use super::assertions::{Assertion, assertions};
+use super::check::Check;
 use super::conditions::{
-    after_initialiser, branch_condition, condition, function_end, head, muffling_tries,
+    after_initialiser, branch_condition, condition, function_end, head, is_lone_if, muffling_tries,
 };
 use super::declarations::{Role, attributes, declaration, has_test_attribute};
 use super::frameworks::Framework;
 use super::outline::{BLOCK, Statement};
 use super::skips::{self, Mark};
 use super::strength::{Claim, Form, Strength};
-use super::suite::{Check, Exit, Skip, Suite, Unit};
+use super::suite::{Exit, Skip, Suite, Unit};
 use super::tokens::{
     Tokens, at, before, constant_truth, find_outside, from, is_joiner, is_literal, listed, spelled,
     until_close,
 };
+use crate::scan::baseline::matcher::WordSet;
 use crate::syntax::tables::names;
 
 const BRANCHES: &str =
@@ -32,6 +34,8 @@ struct Context {
     muffled: bool,
     /// The nearest `if` with nothing but plain statements between.
     guard: Option<usize>,
+    /// The nearest `if` without an `else`.
+    lone_if: Option<usize>,
 }
 
 /// What the statements of one block have done so far.
@@ -50,6 +54,8 @@ struct Reader<'a, 't> {
     suite: Suite,
     contexts: Vec<Context>,
     flows: HashMap<(Option<usize>, usize), Flow>,
+    /// For each `if`, the branches that hold a skip.
+    skipping_branches: HashMap<usize, HashSet<usize>>,
     /// The two variables of the last statement, if it only set one to the other.
     alias: Option<[&'t str; 2]>,
 }
@@ -70,6 +76,7 @@ pub(super) fn read(statements: &[Statement<'_>], framework: &Framework) -> Suite
         suite: Suite::default(),
         contexts: Vec::new(),
         flows: HashMap::new(),
+        skipping_branches: HashMap::new(),
         alias: None,
     };
     reader
@@ -79,6 +86,9 @@ pub(super) fn read(statements: &[Statement<'_>], framework: &Framework) -> Suite
     for (index, statement) in statements.iter().enumerate() {
         let context = reader.statement(index, statement);
         reader.contexts.push(context);
+    }
+    for unit in &mut reader.suite.units {
+        unit.word_set = WordSet::of(&unit.words);
     }
     reader.suite
 }
@@ -106,6 +116,14 @@ impl<'t> Reader<'_, 't> {
                 context,
             );
         }
+        for word in skips::uncollected(tokens).filter(|_| !context.conditional) {
+            self.suite.skips.push(Skip {
+                mark: Mark::Uncollected,
+                word: word.to_owned(),
+                unit: 0,
+                offset: statement.offset,
+            });
+        }
         let checks = self.checks(statement, context);
         self.follow_flow(statement, context, !checks.is_empty());
         self.alias = match tokens {
@@ -127,6 +145,9 @@ impl<'t> Reader<'_, 't> {
         Context {
             conditional: context.conditional || branches && !always || at(tokens, 0) == "rescue",
             guard: Some(index).filter(|_| condition(tokens).is_some() && at(tokens, 0) != "while"),
+            lone_if: Some(index)
+                .filter(|_| declared.is_none() && is_lone_if(tokens) && !always)
+                .or(context.lone_if),
             in_function: context.in_function
                 || declared.is_some_and(|found| found.role != Role::Group),
             ..context
@@ -182,6 +203,7 @@ impl<'t> Reader<'_, 't> {
         Context {
             unit: self.suite.units.len() - 1,
             guard: None,
+            lone_if: None,
             ..outer
         }
     }
@@ -195,7 +217,7 @@ impl<'t> Reader<'_, 't> {
         let in_callback = parent.contains(&"=")
             || parent.contains(&":=")
             || parent.contains(&":") && !self.framework.is("python");
-        let is_own = |unit: &Unit| unit.role == Role::Test || unit.is_hook();
+        let is_own = |unit: &Unit| unit.is_test_or_hook();
         self.suite.units.get(context.unit).is_some_and(|unit| {
             is_own(unit)
                 && (!in_callback
@@ -207,9 +229,9 @@ impl<'t> Reader<'_, 't> {
     }
 
     fn skip(&mut self, found: Option<(Mark, &str)>, statement: &Statement<'t>, context: Context) {
-        let Some((mark, word)) =
-            found.filter(|(mark, _)| !context.conditional || *mark == Mark::Focus)
-        else {
+        let Some((mark, word)) = found.filter(|(mark, _)| {
+            !context.conditional || *mark == Mark::Focus || self.skips_in_every_branch(statement)
+        }) else {
             return;
         };
         self.suite.skips.push(Skip {
@@ -262,7 +284,7 @@ impl<'t> Reader<'_, 't> {
         let never_runs = condition(tokens)
             .is_some_and(|(test, enters)| constant_truth(test) == Some(!enters))
             && !tokens.contains(&"else");
-        let check = |assertion| {
+        let check = |assertion: Assertion<'_, 't>| {
             let mut check = Check::new(&assertion, statement);
             let compares_aliases = matches!(assertion.claim.operands[..], [[left], [right]] if self.alias.is_some_and(|names| names == [*left, *right] || names == [*right, *left]));
             if context.unreachable
@@ -273,9 +295,60 @@ impl<'t> Reader<'_, 't> {
                 (check.strength, check.form) = (Strength::CannotFail, Form::Bypassed);
                 check.key.insert_str(0, "never ");
             }
+            check.condition = self
+                .condition_over(statement, context, assertion.guard.is_some())
+                .map(spelled);
             check
         };
         found.into_iter().map(check).collect()
+    }
+
+    /// The condition under which alone a check is made. The `if` that leads to a plain failure is part of the check.
+    fn condition_over<'s>(
+        &'s self,
+        statement: &'s Statement<'t>,
+        context: Context,
+        is_failure: bool,
+    ) -> Option<Tokens<'s, 't>> {
+        if !is_failure && is_lone_if(&statement.tokens) {
+            return condition(&statement.tokens).map(|(test, _)| test);
+        }
+        let outside = match context
+            .guard
+            .filter(|_| is_failure && condition(&statement.tokens).is_none())
+        {
+            Some(guard) => {
+                self.contexts
+                    .get(self.statements.get(guard)?.parent?)?
+                    .lone_if
+            }
+            None => context.lone_if,
+        };
+        condition(&self.statements.get(outside?)?.tokens).map(|(test, _)| test)
+    }
+
+    /// Whether this skip is in the last branch of an `if` whose other branches all skip too.
+    fn skips_in_every_branch(&mut self, statement: &Statement<'t>) -> bool {
+        let Some((index, parent)) = statement
+            .parent
+            .and_then(|index| Some((index, self.statements.get(index)?)))
+        else {
+            return false;
+        };
+        let branches = self.skipping_branches.entry(index).or_default();
+        branches.insert(statement.branch);
+        let tokens = parent.tokens.as_slice();
+        let is_unconditional = parent
+            .parent
+            .and_then(|outer| self.contexts.get(outer))
+            .is_some_and(|outer| !outer.conditional);
+        let ends_in_else = matches!(
+            tokens,
+            [.., "else", BLOCK] | [.., "else", ":", BLOCK] | [.., "else", BLOCK, "end"]
+        );
+        is_unconditional
+            && ends_in_else
+            && branches.len() == tokens.iter().filter(|token| **token == BLOCK).count()
     }
 
     /// `if got != want { t.Errorf(..) }` claims that the condition is false.

@@ -13,6 +13,8 @@ use crate::syntax::tables::names;
 pub(crate) enum Mark {
     Skip,
     Focus,
+    /// A file that pytest is told not to collect.
+    Uncollected,
     /// The test runs, and must go on failing.
     StrictFailure,
 }
@@ -249,4 +251,16 @@ pub(super) fn in_statement<'t>(tokens: Tokens<'_, 't>, framework: &Framework) ->
         || framework.is("shell")
         || at(tokens, 0) == "raise";
     judge(tokens, index, framework).filter(|_| is_frameworks && is_called && !framework.is("rust"))
+}
+
+/// The test files that a statement adds to pytest's `collect_ignore`.
+pub(super) fn uncollected<'t>(tokens: Tokens<'_, 't>) -> impl Iterator<Item = &'t str> {
+    let is_list = matches!(at(tokens, 0), "collect_ignore" | "collect_ignore_glob")
+        && !tokens.contains(&"if");
+    let entries = tokens
+        .iter()
+        .filter(move |token| is_list && is_string(token));
+    entries
+        .map(|entry| unquoted(entry))
+        .filter(|entry| entry.contains("test") || *entry == "*")
 }

@@ -2,17 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::assertions::{Assertion, is_asserter};
-use super::conditions::head;
+use super::assertions::is_asserter;
+use super::check::{Check, literals};
 use super::declarations::Role;
 use super::frameworks::Framework;
 use super::outline::{BLOCK, Statement};
 use super::skips::Mark;
-use super::strength::{Claim, Form, Strength};
 use super::tokens::{
-    Tokens, at, before, is_literal, is_string, is_word, joined, listed, name_words, spelled,
-    unquoted,
+    Tokens, at, before, is_literal, is_string, is_word, joined, listed, name_words, unquoted,
 };
+use crate::scan::baseline::matcher::WordSet;
 
 const ASSERTING_VERBS: &str =
     "check verify expect ensure validate compare must should require test";
@@ -36,29 +35,18 @@ pub(super) struct Unit {
     pub(super) skipped: bool,
     /// Whether it stands under Rust's `#[cfg(test)]`.
     pub(super) only_for_tests: bool,
+    /// The Go build tag or platform without which its file is not compiled.
+    pub(super) only_under: Option<String>,
     pub(super) checks: Vec<Check>,
     /// Names, strings and numbers in its body.
     pub(super) words: BTreeSet<String>,
+    /// The same, as the matcher takes them.
+    pub(super) word_set: WordSet,
     pub(super) calls: Vec<Call>,
     /// Each statement's text, with its literals unless they only word a failure.
     pub(super) statements: Vec<(String, Vec<String>)>,
     /// Conditional returns that come before an assertion.
     pub(super) exits: Vec<Exit>,
-}
-
-#[derive(Clone)]
-pub(super) struct Check {
-    /// The same for the same assertion, whatever its message and layout.
-    pub(super) key: String,
-    pub(super) shown: String,
-    /// The first name in it, which may be a helper of the project's.
-    pub(super) caller: String,
-    pub(super) strength: Strength,
-    pub(super) form: Form,
-    /// The operands that are not literals.
-    pub(super) subjects: Vec<String>,
-    pub(super) literals: Vec<String>,
-    pub(super) offset: usize,
 }
 
 pub(super) struct Call {
@@ -96,7 +84,9 @@ impl Unit {
             only_for_tests: false,
             checks: Vec::new(),
             words: BTreeSet::new(),
+            word_set: WordSet::default(),
             calls: Vec::new(),
+            only_under: None,
             statements: Vec::new(),
             exits: Vec::new(),
         }
@@ -172,17 +162,9 @@ impl Unit {
             .any(|call| listed("plan assertions hasAssertions", &call.name))
     }
 
-    pub(super) fn is_hook(&self) -> bool {
-        self.role == Role::Group || listed(HOOKS, &self.name)
+    pub(super) fn is_test_or_hook(&self) -> bool {
+        self.role != Role::Helper || listed(HOOKS, &self.name)
     }
-}
-
-pub(super) fn literals(tokens: Tokens<'_, '_>) -> Vec<String> {
-    tokens
-        .iter()
-        .filter(|token| is_literal(token))
-        .map(|token| unquoted(token).to_owned())
-        .collect()
 }
 
 impl Call {
@@ -221,49 +203,5 @@ impl Call {
                 && !is_asserter(name, framework)
                 && (by_name || takes_the_test),
         })
-    }
-}
-
-impl Check {
-    pub(super) fn new(assertion: &Assertion<'_, '_>, statement: &Statement<'_>) -> Self {
-        let Claim {
-            strength,
-            operands,
-            form,
-        } = &assertion.claim;
-        let texts: Vec<String> = operands.iter().map(|operand| joined(operand)).collect();
-        let is_subject = |operand: &Tokens<'_, '_>| {
-            operand.iter().any(|token| {
-                is_word(token) && !is_literal(token) || is_string(token) && !is_literal(token)
-            })
-        };
-        let shown = spelled(head(assertion.guard.unwrap_or(&statement.tokens)));
-        Self {
-            key: format!(
-                "{} | {strength:?} {form:?} {}",
-                assertion.matcher.join(" "),
-                texts.join("\0")
-            ),
-            shown,
-            caller: assertion
-                .matcher
-                .first()
-                .copied()
-                .unwrap_or_default()
-                .to_owned(),
-            strength: *strength,
-            form: *form,
-            subjects: operands
-                .iter()
-                .zip(texts)
-                .filter(|(operand, _)| is_subject(operand))
-                .map(|(_, text)| text)
-                .collect(),
-            literals: operands
-                .iter()
-                .flat_map(|operand| literals(operand))
-                .collect(),
-            offset: statement.offset,
-        }
     }
 }

@@ -1,19 +1,14 @@
 //! Finds the test files of a change, and reads both sides of those that matter.
 
-use std::collections::HashSet;
-
 use anyhow::Result;
 use tree_sitter::Tree;
 
-use super::declarations::Role;
 use super::frameworks::Framework;
 use super::outline::outline;
 use super::prefilter::Edit;
 use super::reader;
-use super::skips::Mark;
-use super::suite::{Skip, Suite};
-use super::tokens::joined;
-use crate::project::{is_test_name, is_test_path};
+use super::runner::keep_what_runs;
+use super::suite::Suite;
 use crate::scan::facts::tree_around;
 use crate::scan::fastpath::lexer::Lexis;
 use crate::scan::languages::profile_of;
@@ -22,14 +17,13 @@ use crate::scan::source::Side;
 use crate::scan::source::{ChangeView, ChangedFile, in_parallel};
 use crate::scan::source::{Document, FileKind};
 use crate::syntax::Span;
-use crate::text::file_name;
 
 pub(super) struct TestFile {
     pub(super) index: usize,
     old: Suite,
     new: Suite,
-    /// All the new side's tokens, if it has a syntax error.
-    pub(super) garbled: Option<String>,
+    /// Whether the new side has a syntax error.
+    pub(super) is_garbled: bool,
 }
 
 impl TestFile {
@@ -122,13 +116,13 @@ pub(super) fn read_if_all_new(
             return Ok(None);
         }
         let part = tree_around(&new, &suspects)?;
-        let (suite, garbled) =
+        let (suite, is_garbled) =
             candidate.suite_in(&new, part.as_ref().map_or_else(|| new.tree(), Ok)?);
         Ok(Some(TestFile {
             index: candidate.file.index,
             old: Suite::default(),
             new: suite,
-            garbled,
+            is_garbled,
         }))
     };
     (view.prefilter && candidates.iter().all(|candidate| !candidate.file.has_old)).then(|| {
@@ -176,7 +170,7 @@ impl Candidate<'_> {
 
     fn read(&self) -> Result<TestFile> {
         let (old, new) = (self.file.before()?, self.file.after()?);
-        let (new_suite, garbled) = new
+        let (new_suite, is_garbled) = new
             .as_deref()
             .map(|new| self.suite(new))
             .transpose()?
@@ -194,72 +188,19 @@ impl Candidate<'_> {
             index: self.file.index,
             old: old_suite,
             new: new_suite,
-            garbled,
+            is_garbled,
         })
     }
 
-    fn suite(&self, document: &Document) -> Result<(Suite, Option<String>)> {
+    fn suite(&self, document: &Document) -> Result<(Suite, bool)> {
         Ok(self.suite_in(document, document.tree()?))
     }
 
-    fn suite_in(&self, document: &Document, tree: &Tree) -> (Suite, Option<String>) {
+    fn suite_in(&self, document: &Document, tree: &Tree) -> (Suite, bool) {
         let statements = outline(tree, &document.text, self.framework.is("shell"));
         let mut suite = reader::read(&statements, self.framework);
-        self.keep_what_runs(&mut suite, document);
-        let garbled = tree.root_node().has_error().then(|| {
-            statements
-                .iter()
-                .map(|statement| joined(&statement.tokens) + " ")
-                .collect()
-        });
-        (suite, garbled)
-    }
-
-    /// Applies what the runner decides for the file as a whole.
-    fn keep_what_runs(&self, suite: &mut Suite, document: &Document) {
-        let path = &self.file.path;
-        let is_python = self.framework.is("python");
-        let name = file_name(path);
-        let has_test_methods = || {
-            [" def test", "\tdef test"]
-                .iter()
-                .any(|method| document.text.contains(method))
-        };
-        let collects = self.holds_tests(document)
-            && (!is_python || is_test_name(name) || name.starts_with("test") || has_test_methods());
-        let mut later = HashSet::new();
-        for unit in suite.units.iter_mut().rev() {
-            let is_hidden = is_python
-                && unit.role == Role::Test
-                && !later.insert((unit.group.clone(), unit.name.clone()));
-            if unit.role == Role::Test && (!collects || is_hidden) {
-                unit.role = Role::Helper;
-            } else if unit.role != Role::Test
-                && self.framework.is("rust")
-                && !is_test_path(path)
-                && !unit.only_for_tests
-            {
-                // An assertion in the code under test is not a test's.
-                unit.checks.clear();
-                unit.statements.clear();
-            }
-        }
-        let header = document
-            .text
-            .split_once("\npackage ")
-            .filter(|_| self.framework.is("go"))
-            .map_or("", |(header, _)| header);
-        if let Some(line) = header
-            .lines()
-            .find(|line| matches!(line.trim(), "//go:build ignore" | "// +build ignore"))
-        {
-            let offset = header.find(line).unwrap_or_default();
-            suite.skips.push(Skip {
-                mark: Mark::Skip,
-                word: line.trim().to_owned(),
-                unit: 0,
-                offset,
-            });
-        }
+        keep_what_runs(&mut suite, document, self.framework);
+        let is_garbled = tree.root_node().has_error();
+        (suite, is_garbled)
     }
 }

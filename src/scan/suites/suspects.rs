@@ -18,7 +18,7 @@ const MOST_TOKENS: usize = 200;
 pub(super) fn possible_skips(text: &str, framework: &Framework, lexis: &Lexis) -> Vec<Span> {
     let (when_true, when_false) = framework.skips_if;
     let options = if framework.is("python") {
-        "__test__"
+        "__test__ collect_ignore"
     } else {
         OPTIONS
     };
@@ -54,7 +54,7 @@ pub(super) fn possible_skips(text: &str, framework: &Framework, lexis: &Lexis) -
 pub(super) fn possible_constants(text: &str, framework: &Framework, lexis: &Lexis) -> Vec<Span> {
     let (mut found, mut start) = (Vec::new(), 0);
     for line in text.split_inclusive('\n') {
-        if may_be_constant(after(text, start), line, framework, lexis) {
+        if may_be_constant(after(text, start), line, framework, lexis) || may_bypass(line) {
             found.push(start..start + line.len());
         }
         start += line.len();
@@ -64,6 +64,12 @@ pub(super) fn possible_constants(text: &str, framework: &Framework, lexis: &Lexi
         found.extend(possible_skips(text, framework, lexis));
     }
     found
+}
+
+/// Whether a line may catch the failure of an assertion.
+pub(super) fn may_bypass(line: &str) -> bool {
+    let code = line.trim_start().trim_start_matches("} ");
+    matches!(leading_word(code), "except" | "catch")
 }
 
 /// Whether the statement that starts on this line may be an assertion that is true as written.

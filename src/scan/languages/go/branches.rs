@@ -2,13 +2,17 @@
 
 use tree_sitter::Node;
 
-use super::{FUNCTIONS, is_error};
+use super::names::{FUNCTIONS, is_error};
 use crate::scan::fastpath::lexer::{Lexeme, Lexer};
 use crate::scan::fastpath::probe::Match;
 use crate::scan::recognise::construct::{Body, Caught, Certainty, Construct};
 use crate::scan::recognise::handler::handler;
+use crate::scan::recognise::loss::Loss;
 use crate::scan::recognise::site::Site;
-use crate::scan::recognise::statement::{idle, is_constant, together};
+use crate::scan::recognise::statement::{
+    idle, is_constant, names_made_up_data, returns_made_up_data, together,
+};
+use crate::scan::recognise::zones;
 use crate::syntax::Span;
 use crate::syntax::tokens::{Class, Token, texts};
 use crate::syntax::tree::{children, statements};
@@ -63,6 +67,18 @@ pub(super) fn error_branch(site: &Site<'_>) -> Option<Construct> {
             guarded(site, block),
         )
     };
+    // With no call in sight, the error may have come from anything.
+    let has_call = slice(site.source, guarded(site, block)).contains('(');
+    let construct = |body| {
+        if has_call {
+            construct(body)
+        } else {
+            construct(body).losing(Loss::Unknown)
+        }
+    };
+    if returns_made_up_data(last) {
+        return Some(construct(Body::MadeUp));
+    }
     let Some(body) = together(all.iter().map(|tokens| idle_in_go(tokens, error))) else {
         return (ends_in_nil && !uses_error).then(|| {
             construct(Body::Fallback).with(if returns_error {
@@ -165,7 +181,11 @@ pub(super) fn dropped_panic(site: &Site<'_>) -> Option<Construct> {
         span,
         statement.byte_range(),
     );
-    dropped.then(|| construct.doubted_if(!alone, "the other statements may deal with the panic"))
+    dropped.then(|| {
+        construct
+            .losing(Loss::Unknown)
+            .doubted_if(!alone, "the other statements may deal with the panic")
+    })
 }
 
 /// The error that the operator at the match compares with `nil`.
@@ -207,11 +227,13 @@ pub(super) fn zone(found: &Match<'_>) -> Option<Span> {
     let uses_error =
         lexemes.any(|(lexeme, span)| lexeme == Lexeme::Word && slice(found.text, span) == error);
     let code = slice(found.text, block.clone());
-    let idle = crate::scan::recognise::zones::may_be_idle(found, block.start + 1);
+    let idle = zones::may_be_idle(found, block.start + 1);
     let suspect = if uses_error {
         idle && code.contains("rint")
     } else {
         idle || has_word(code, "nil") || code.contains("rror")
     };
-    suspect.then_some(found.start..block.end)
+    // The statement before it made the error, and decides the level.
+    (suspect || names_made_up_data(code))
+        .then(|| Some(zones::indented_block(found)?.start..block.end))?
 }

@@ -2,17 +2,19 @@
 
 use tree_sitter::Node;
 
-use super::FUNCTIONS;
-use super::branches::tested_error;
+use super::names::FUNCTIONS;
+use super::reads;
 use crate::scan::fastpath::probe::Match;
 use crate::scan::recognise::construct::{Certainty, Construct};
-use crate::scan::recognise::discard::{CLEAN_UP, UNKNOWN_TYPE, cleans_up, discard};
+use crate::scan::recognise::discard::discard;
+use crate::scan::recognise::dummy::{self, dummy_use};
+use crate::scan::recognise::loss::{self, Loss};
 use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
 use crate::syntax::Span;
-use crate::syntax::tokens::{leading_path, texts};
+use crate::syntax::tokens::leading_path;
 use crate::syntax::tree::children;
-use crate::syntax::words::{line_at, names_an_error, trailing_word, words};
+use crate::syntax::words::{line_at, names_an_error, says, slice, trailing_word, words};
 
 /// Packages, and the starts of the names of their functions whose last result is an error.
 const FALLIBLE: &[(&str, &[&str])] = &[
@@ -93,6 +95,21 @@ const FALLIBLE: &[(&str, &[&str])] = &[
     ("fmt", &["Sscan", "Errorf"]),
 ];
 const ENCODING: &[&str] = &["Marshal", "Unmarshal", "Encode", "Decode"];
+const WRITERS: &[&str] = &[
+    "os.WriteFile",
+    "os.Mkdir",
+    "os.MkdirAll",
+    "os.Rename",
+    "os.Remove",
+    "os.RemoveAll",
+    "os.Chmod",
+    "os.Chown",
+    "os.Symlink",
+    "os.Link",
+    "os.Truncate",
+    "io.Copy",
+];
+
 /// Packages and functions whose last result is not an error.
 const INFALLIBLE: &[&str] = &[
     "strings",
@@ -139,18 +156,57 @@ fn assigned(site: &Site<'_>, targets: &[Node<'_>], values: Node<'_>) -> Option<C
         is_blank(target) && value.kind() == "identifier" && names_an_error(site.text(*value))
     };
     if targets.len() == values.len() && targets.iter().zip(&values).any(is_named_error) {
-        return Some(discard(
-            "the error is assigned to `_`",
-            site.node,
-            site.node,
-        ));
+        return Some(
+            discard("the error is assigned to `_`", site.node, site.node).losing(Loss::Unknown),
+        );
     }
     let ([call], Some(last)) = (values.as_slice(), targets.last()) else {
         return None;
     };
-    let certainty =
-        (is_blank(last) && call.kind() == "call_expression").then(|| certainty(site, *call))??;
-    Some(discard("the call's error is assigned to `_`", site.node, *call).with(certainty))
+    if !is_blank(last) {
+        return None;
+    }
+    if call.kind() != "call_expression" {
+        return dummy_use(site, *call);
+    }
+    let lost = loss::of_call(site, *call);
+    let construct = discard("the call's error is assigned to `_`", site.node, *call).losing(lost);
+    let value = targets.first().filter(|first| !is_blank(first));
+    Some(match (certainty(site, *call)?, value) {
+        (Certainty::Sure, Some(value)) if lost != Loss::Effect => {
+            reads::weigh(site, site.text(*value), construct)
+        }
+        // Nothing but a linter's complaint about an error makes anyone write `_ = call()`.
+        (Certainty::Unlikely, None) if lost != Loss::Value => construct,
+        (certainty, _) => construct.with(certainty),
+    })
+}
+
+/// A statement that is only a call of the standard library that writes: `os.WriteFile(path, data, 0o600)`.
+pub(super) fn bare_call(site: &Site<'_>) -> Option<Construct> {
+    let call = site
+        .node
+        .named_child(0)
+        .filter(|call| call.kind() == "call_expression")?;
+    // With a directive it is that rule's finding, and one is enough.
+    let is_silenced = says(
+        slice(
+            site.source,
+            call.end_byte()..line_at(site.source, call.end_byte()).end,
+        ),
+        &["nolint", "nosec"],
+    );
+    (WRITERS.contains(&site.field_text(call, "function")) && !is_silenced).then(|| {
+        discard("the call's error is not looked at", call, call).losing(loss::of_call(site, call))
+    })
+}
+
+pub(super) fn bare_call_zone(found: &Match<'_>) -> Option<Span> {
+    let line = slice(found.text, found.start..dummy::zone(found)?.end);
+    WRITERS
+        .iter()
+        .any(|name| line.starts_with(name))
+        .then(|| zones::statement(found))
 }
 
 fn certainty(site: &Site<'_>, call: Node<'_>) -> Option<Certainty> {
@@ -161,11 +217,6 @@ fn certainty(site: &Site<'_>, call: Node<'_>) -> Option<Certainty> {
     let is_known = |(package, starts): &(&str, &[&str])| {
         *package == root && path.len() > 1 && starts.iter().any(|start| name.starts_with(start))
     };
-    if cleans_up(site, name, call, is_leaving(site))
-        || texts(&site.tokens(call)).contains(&"Discard")
-    {
-        return Some(CLEAN_UP);
-    }
     if FALLIBLE.iter().any(is_known) && !matches!(path.as_slice(), ["os", "Stdout" | "Stderr", ..])
     {
         return Some(Certainty::Sure);
@@ -196,7 +247,7 @@ fn certainty(site: &Site<'_>, call: Node<'_>) -> Option<Certainty> {
     Some(match (results.contains(&true), results.contains(&false)) {
         (true, false) => Certainty::Sure,
         (false, true) => Certainty::Harmless,
-        _ => UNKNOWN_TYPE,
+        _ => Certainty::Unlikely,
     })
 }
 
@@ -212,27 +263,25 @@ const COMMON_METHODS: &[&str] = &[
     "Next",
 ];
 
-/// Whether the site runs on the way out: deferred, in a test's clean-up, or after another error.
-fn is_leaving(site: &Site<'_>) -> bool {
-    site.outwards().any(|node| match node.kind() {
-        "defer_statement" => true,
-        "call_expression" => site.field_text(node, "function").ends_with("Cleanup"),
-        "if_statement" => tested_error(site, node).is_some(),
-        _ => false,
-    })
-}
-
 /// A `_` among the targets of an assignment.
 pub(super) fn zone(found: &Match<'_>) -> Option<Span> {
     let rest = found.after().trim_start();
     let is_last = rest.starts_with(":=") || rest.starts_with('=');
-    let line =
-        crate::syntax::words::slice(found.text, found.end..line_at(found.text, found.end).end);
+    let line = slice(found.text, found.end..line_at(found.text, found.end).end);
     let among_errors = || {
         rest.starts_with(',')
             && line
                 .split_once('=')
                 .is_none_or(|(_, values)| words(values).any(names_an_error))
     };
-    (found.is_keyword() && (is_last || among_errors())).then(|| zones::statement(found))
+    // What the following lines do with the other value decides the level.
+    let with_block = || {
+        Some(
+            found.start
+                ..zones::statement(found)
+                    .end
+                    .max(zones::indented_block(found)?.end),
+        )
+    };
+    (found.is_keyword() && (is_last || among_errors())).then(with_block)?
 }

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::branches::tested_error;
-use super::{FUNCTIONS, is_error};
+use super::names::{FUNCTIONS, is_error};
 use crate::scan::fastpath::probe::Match;
 use crate::scan::recognise::cause::{NO_CAUSE, ONLY_TEXT};
 use crate::scan::recognise::construct::{Certainty, Construct, ConstructKind};

@@ -4,13 +4,17 @@ use tree_sitter::Node;
 
 use crate::scan::fastpath::probe::Match;
 use crate::scan::recognise::construct::{Certainty, Construct};
-use crate::scan::recognise::discard::{CLEAN_UP, UNKNOWN_TYPE, cleans_up, discard};
+use crate::scan::recognise::discard::discard;
+use crate::scan::recognise::dummy::dummy_use;
+use crate::scan::recognise::loss::Loss;
 use crate::scan::recognise::site::Site;
 use crate::scan::recognise::zones;
 use crate::syntax::Span;
 use crate::syntax::tokens::leading_path;
 use crate::syntax::tree::children;
-use crate::syntax::words::{after, leading_word, names_an_error, slice, trailing_word, words};
+use crate::syntax::words::{
+    after, leading_word, names_an_error, says, slice, trailing_word, words,
+};
 
 /// Modules and types whose functions all return a result.
 const FALLIBLE_PATHS: &[&str] = &[
@@ -107,19 +111,25 @@ pub(super) fn blank(site: &Site<'_>, target: &str, value: &str) -> Option<Constr
         .filter(|_| site.field_text(site.node, target) == "_")?;
     let named = value.kind() == "identifier"
         && (names_an_error(site.text(value)) || matches!(site.text(value), "e" | "result" | "res"));
+    if !named && value.kind() == "identifier" {
+        return dummy_use(site, value);
+    }
     let certainty = if named || made_optional(site, value).is_some() {
         Certainty::Sure
     } else {
         certainty(site, value)?
     };
-    Some(
-        discard(
-            "the result is assigned to `_`, with its error",
-            site.node,
-            value,
-        )
-        .with(certainty),
+    let construct = discard(
+        "the result is assigned to `_`, with its error",
+        site.node,
+        value,
     )
+    .with(certainty);
+    Some(if named {
+        construct.losing(Loss::Unknown)
+    } else {
+        construct
+    })
 }
 
 fn certainty(site: &Site<'_>, value: Node<'_>) -> Option<Certainty> {
@@ -132,7 +142,7 @@ fn certainty(site: &Site<'_>, value: Node<'_>) -> Option<Certainty> {
         return site
             .field_text(call, "macro")
             .starts_with("write")
-            .then_some(UNKNOWN_TYPE);
+            .then_some(Certainty::Doubtful("writing to a string cannot fail"));
     }
     let callee = call
         .child_by_field_name("function")
@@ -163,7 +173,9 @@ fn certainty(site: &Site<'_>, value: Node<'_>) -> Option<Certainty> {
     Some(match name {
         "unwrap" | "expect" | "unwrap_err" | "is_ok" | "is_err" | "unwrap_or_default"
         | "unwrap_or" | "unwrap_or_else" | "new" => return None,
-        _ if cleans_up(site, name, call, false) => CLEAN_UP,
+        "send" | "try_send" if says(site.text(callee), &["tx", "sender"]) => {
+            Certainty::Doubtful("this only fails when nobody listens")
+        }
         _ if by_path
             || FALLIBLE_CALLS.contains(&name)
             || !results.is_empty() && !results.contains(&false) =>
@@ -171,7 +183,8 @@ fn certainty(site: &Site<'_>, value: Node<'_>) -> Option<Certainty> {
             Certainty::Sure
         }
         _ if !results.is_empty() && !results.contains(&true) => Certainty::Harmless,
-        _ => UNKNOWN_TYPE,
+        _ if value.kind() == "await_expression" => Certainty::Sure,
+        _ => Certainty::Unlikely,
     })
 }
 

@@ -170,6 +170,9 @@ pub(super) fn mapped_error(site: &Site<'_>) -> Option<Construct> {
 }
 
 fn fails_barely(site: &Site<'_>, tried: Node<'_>) -> bool {
+    if tried.kind() == "try_expression" {
+        return timed_future(site, tried).is_some_and(|future| future.kind() == "identifier");
+    }
     let awaited = tried.kind() == "await_expression";
     let Some(call) = (if awaited {
         children(tried).into_iter().next()
@@ -189,6 +192,15 @@ fn fails_barely(site: &Site<'_>, tried: Node<'_>) -> bool {
         || name.is_some_and(|name| {
             BARE_FAILURES.contains(&name) && (takes_nothing || !matches!(name, "read" | "write"))
         })
+}
+
+/// What `timeout(limit, future).await.map_err(..)?` waits for. The second error is that future's.
+fn timed_future<'t>(site: &Site<'t>, tried: Node<'t>) -> Option<Node<'t>> {
+    let mut chain = std::iter::successors(Some(tried), |node| node.named_child(0)).take(12);
+    let timeout = chain.find(|node| site.field_text(*node, "function").ends_with("timeout"))?;
+    children(timeout.child_by_field_name("arguments")?)
+        .last()
+        .copied()
 }
 
 /// A new error made of `value`, when that does not hold the old one.
@@ -231,7 +243,13 @@ fn rebuilt(site: &Site<'_>, variable: &str, value: &[Token<'_>], span: Span) -> 
         && !words.contains(&"custom");
     // Where only a string is wanted, `{error:#}` keeps all that can be kept.
     let loses = loses && !(is_string && slice(site.source, span.clone()).contains(":#}"));
-    loses.then(|| construct(ONLY_TEXT).doubted_if(is_string, "a string cannot hold a cause"))
+    let is_variant =
+        words.get(1) == Some(&"::") && !matches!(words.first(), Some(&("anyhow" | "eyre")));
+    loses.then(|| {
+        construct(ONLY_TEXT)
+            .doubted_if(is_string, "a string cannot hold a cause")
+            .doubted_if(is_variant, "this error may only hold text")
+    })
 }
 
 pub(super) fn zone(found: &Match<'_>) -> Option<Span> {

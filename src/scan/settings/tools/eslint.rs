@@ -230,6 +230,7 @@ fn block(block: &Node, recommended: bool, settings: &mut ToolSettings) {
             strictest.insert(short, rule(name, short, rank, node, recommended));
         }
         limit(name, node, settings);
+        ignored_names(node, settings);
     }
     strictest
         .into_values()
@@ -281,6 +282,15 @@ fn limit(name: &str, rule: &Node, settings: &mut ToolSettings) {
                 .by_default(f64::NAN)
                 .shown(format!("{name}: {most}")),
         );
+    }
+}
+
+/// Names that `no-unused-vars` passes over. A leading underscore is the usual sign of one that is unused on purpose.
+fn ignored_names(rule: &Node, settings: &mut ToolSettings) {
+    let options = rule.items().iter().flat_map(Node::entries);
+    for (key, node) in options.filter(|(key, _)| key.ends_with("IgnorePattern")) {
+        let pattern = node.text().unwrap_or_default();
+        settings.put(Setting::exempt(key, pattern, node.line).blocking(pattern != "^_"));
     }
 }
 

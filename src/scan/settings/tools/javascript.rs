@@ -1,7 +1,8 @@
 //! The TypeScript compiler, Biome, and the coverage and file lists of JavaScript's test runners.
 
 use super::tool::{Lookup, TOOL, Tool};
-use crate::scan::settings::rows::Direction::{Covers, Exempts, Floor, Lax, Strict};
+use crate::scan::settings::flags::RETRIES;
+use crate::scan::settings::rows::Direction::{Ceiling, Covers, Exempts, Floor, Lax, Strict};
 use crate::scan::settings::rows::Entries::{Globs, Regexes};
 use crate::scan::settings::rows::{self, Row, row};
 use crate::scan::settings::setting::{Setting, ToolSettings};
@@ -91,6 +92,14 @@ fn tsconfig(config: &Node, settings: &mut ToolSettings) {
         && config
             .get("files")
             .is_some_and(|files| files.items().is_empty());
+    // Without `include`, a list of files is all that is checked.
+    if let Some(list) = config
+        .get("files")
+        .filter(|list| !list.items().is_empty() && config.get("include").is_none())
+    {
+        let only = Setting::only("files", config.texts("files").into_iter(), list.line);
+        only.into_iter().for_each(|setting| settings.put(setting));
+    }
     // The file lists of a variant such as `tsconfig.build.json` say what is emitted, not what is checked.
     let is_main =
         settings.path.ends_with("sconfig.json") || settings.path.ends_with("tsconfig.app.json");
@@ -257,6 +266,7 @@ pub(super) const VITEST: Tool = Tool {
 const VITEST_ROWS: &[Row] = &[
     row(&["exclude"], Exempts(Globs)),
     row(&["coverage.exclude"], Exempts(Globs)).named("coverage.exclude"),
+    row(&["retry"], Ceiling(0.0)).named(RETRIES),
     row(
         &[
             "passWithNoTests",
@@ -306,5 +316,35 @@ pub(super) const NYC: Tool = Tool {
         row(&["check-coverage", "all"], Strict(false)),
         row(&["exclude"], Exempts(Globs)).named("coverage.exclude"),
     ],
+    ..TOOL
+};
+
+pub(super) const PLAYWRIGHT: Tool = Tool {
+    name: "Playwright",
+    signs: &["playwright"],
+    family: "js tests",
+    files: &[
+        "playwright.config.ts",
+        "playwright.config.js",
+        "playwright.config.mjs",
+    ],
+    rows: &[
+        row(&["testIgnore"], Exempts(Globs)),
+        row(&["retries"], Ceiling(0.0)).named(RETRIES),
+    ],
+    ..TOOL
+};
+
+pub(super) const NEXT: Tool = Tool {
+    name: "Next.js",
+    family: "js build",
+    files: &["next.config.js", "next.config.mjs", "next.config.ts"],
+    rows: &[row(
+        &[
+            "**.typescript.ignoreBuildErrors",
+            "**.eslint.ignoreDuringBuilds",
+        ],
+        Lax(false),
+    )],
     ..TOOL
 };

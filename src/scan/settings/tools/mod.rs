@@ -3,6 +3,7 @@
 mod eslint;
 mod golangci;
 mod javascript;
+mod maven;
 mod others;
 mod python;
 mod rubocop;
@@ -19,6 +20,7 @@ pub(super) const TOOLS: &[&Tool] = &[
     &python::PYLINT,
     &python::MYPY,
     &python::PYRIGHT,
+    &python::TY,
     &python::PYTEST,
     &python::COVERAGE,
     &python::BANDIT,
@@ -30,9 +32,14 @@ pub(super) const TOOLS: &[&Tool] = &[
     &javascript::JEST,
     &javascript::VITEST,
     &javascript::NYC,
+    &javascript::PLAYWRIGHT,
+    &javascript::NEXT,
     &rust::CARGO,
     &rust::CARGO_FLAGS,
     &rust::CLIPPY,
+    &rust::CARGO_TESTS,
+    &rust::NEXTEST,
+    &maven::MAVEN,
     &rubocop::RUBOCOP,
     &others::PHPSTAN,
     &others::PSALM,

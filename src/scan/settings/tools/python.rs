@@ -39,6 +39,15 @@ pub(super) const RUFF: Tool = Tool {
         row(&["lint.pylint.max-statements"], Ceiling(50.0)).part_of("PL"),
         row(&["lint.pycodestyle.max-line-length"], Ceiling(UNKNOWN)),
         row(&["line-length"], Ceiling(88.0)).warns(),
+        row(&["fix-only"], Lax(false)),
+        row(&["builtins"], Exempts(Words)),
+        row(
+            &[
+                "lint.pyflakes.allowed-unused-imports",
+                "lint.allowed-unused-imports",
+            ],
+            Exempts(Words),
+        ),
     ],
     reader: Some(ruff),
     ..TOOL
@@ -54,6 +63,26 @@ fn ruff(section: &Node, settings: &mut ToolSettings) {
         whole_linters: true,
     }
     .read(&merged, settings);
+    let selects_nothing = merged
+        .get("select")
+        .filter(|list| Words.of(list).is_empty() && merged.get("extend-select").is_none());
+    if let Some(list) = selects_nothing {
+        settings.put(Setting::exempt("select", "[]", list.line));
+    }
+    keeps_usual_pattern("include", &["*.py", "**/*.py"], section, settings);
+}
+
+/// For a list that replaces a default pattern: it is looser unless it holds one of the `usual` ones.
+fn keeps_usual_pattern(key: &str, usual: &[&str], section: &Node, settings: &mut ToolSettings) {
+    if let Some(list) = section.get(key)
+        && Words
+            .of(list)
+            .iter()
+            .all(|(pattern, _)| !usual.contains(&pattern.as_str()))
+    {
+        let setting = Setting::exempt("narrowed", key, list.line);
+        settings.put(setting.shown(format!("{key} without {}", usual.first().unwrap_or(&""))));
+    }
 }
 
 pub(super) const FLAKE8: Tool = Tool {
@@ -304,6 +333,44 @@ fn pyright(section: &Node, settings: &mut ToolSettings) {
     }
 }
 
+pub(super) const TY: Tool = Tool {
+    name: "ty",
+    signs: &["ty check", "\"ty"],
+    family: "python types",
+    files: &["ty.toml", "pyproject.toml#tool.ty"],
+    rows: &[
+        row(&["src.exclude"], Exempts(Globs)),
+        row(&["src.include"], Covers(Globs)),
+        row(&["terminal.error-on-warning"], Strict(false)),
+    ],
+    reader: Some(|section, settings| {
+        ty_rules(section, settings);
+        for part in section.items_of("overrides") {
+            for files in part.texts("include") {
+                settings.scoped(files, |settings| ty_rules(part, settings));
+            }
+        }
+    }),
+    ..TOOL
+};
+
+fn ty_rules(section: &Node, settings: &mut ToolSettings) {
+    for (name, node) in section.entries_of("rules") {
+        let level = node.text().unwrap_or_default();
+        if let Some(rank) = ["ignore", "warn", "error"]
+            .iter()
+            .position(|known| *known == level)
+        {
+            let setting = Setting::new("rule", name, rank as f64, node.line).by_default(1.0);
+            settings.put(
+                setting
+                    .under("rule", "all")
+                    .shown(format!("{name} = {level}")),
+            );
+        }
+    }
+}
+
 pub(super) const PYTEST: Tool = Tool {
     name: "pytest",
     family: "python tests",
@@ -330,6 +397,24 @@ pub(super) const PYTEST: Tool = Tool {
 };
 
 fn pytest(section: &Node, settings: &mut ToolSettings) {
+    keeps_usual_pattern(
+        "python_files",
+        &["test_*.py", "test*.py", "*.py"],
+        section,
+        settings,
+    );
+    keeps_usual_pattern(
+        "python_functions",
+        &["test_*", "test*", "test", "test_", "*"],
+        section,
+        settings,
+    );
+    keeps_usual_pattern(
+        "python_classes",
+        &["Test*", "Test", "*Test*", "*"],
+        section,
+        settings,
+    );
     if let Some(options) = section.get("addopts") {
         flags::read_options("pytest", options, settings);
     }

@@ -2,7 +2,7 @@
 
 use super::tool::{Lookup, TOOL, Tool};
 use crate::scan::settings::flags;
-use crate::scan::settings::rows::Direction::{Ceiling, Lax, Requires};
+use crate::scan::settings::rows::Direction::{Ceiling, Exempts, Lax, Requires, Strict};
 use crate::scan::settings::rows::Entries::Phrases;
 use crate::scan::settings::rows::row;
 use crate::scan::settings::setting::{Setting, ToolSettings};
@@ -94,6 +94,49 @@ pub(super) const CLIPPY: Tool = Tool {
             ],
             Lax(false),
         ),
+    ],
+    ..TOOL
+};
+
+pub(super) const CARGO_TESTS: Tool = Tool {
+    name: "Cargo",
+    family: "rust tests",
+    files: &["Cargo.toml"],
+    rows: &[
+        row(&["package.autotests"], Strict(true)),
+        row(&["lib.test"], Strict(true)).named("lib.test"),
+    ],
+    reader: Some(|manifest, settings| {
+        for target in manifest
+            .items_of("test")
+            .iter()
+            .filter(|target| target.flag_of("test") == Some(false))
+        {
+            settings.put(Setting::exempt(
+                "test = false",
+                target.text_of("name").unwrap_or_default(),
+                target.line,
+            ));
+        }
+    }),
+    ..TOOL
+};
+
+pub(super) const NEXTEST: Tool = Tool {
+    name: "nextest",
+    family: "rust tests",
+    files: &[".config/nextest.toml"],
+    rows: &[
+        row(&["profile.*.default-filter"], Exempts(Phrases)),
+        row(
+            &[
+                "profile.*.retries",
+                "profile.*.retries.count",
+                "profile.*.overrides.retries",
+            ],
+            Ceiling(0.0),
+        )
+        .named(flags::RETRIES),
     ],
     ..TOOL
 };
