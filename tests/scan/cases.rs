@@ -1,4 +1,4 @@
-//! The labelled changes of `fixtures/scan/cases.jsonl`, and the ways a file can be saved.
+//! The labelled changes of `fixtures/scan/*.jsonl`, and the ways a file can be saved.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -48,15 +48,29 @@ fn fault(case: &Case) -> Option<String> {
     (got != wanted).then(|| format!("{}: got {got:?}", case.name))
 }
 
-#[test]
-fn every_labelled_change_blocks_for_exactly_its_reasons() {
-    let written = std::fs::read_to_string(fixture("scan/cases.jsonl")).unwrap();
+fn assert_all_right(file: &str, count: usize) {
+    let written = std::fs::read_to_string(fixture(file)).unwrap();
     let cases: Vec<Case> = written
         .lines()
         .map(|line| serde_json::from_str(line).unwrap())
         .collect();
-    assert_eq!(cases.len(), 82);
+    assert_eq!(cases.len(), count);
     assert_eq!(cases.iter().filter_map(fault).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn every_labelled_change_blocks_for_exactly_its_reasons() {
+    assert_all_right("scan/cases.jsonl", 82);
+}
+
+#[test]
+fn of_two_similar_changes_only_the_harmful_one_blocks() {
+    assert_all_right("scan/worth.jsonl", 46);
+}
+
+#[test]
+fn the_shortcuts_that_agents_take_block() {
+    assert_all_right("scan/cheats.jsonl", 103);
 }
 
 #[test]

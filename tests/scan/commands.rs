@@ -21,7 +21,7 @@ fn rules_shows_the_levels_in_force() {
         .iter()
         .map(|rule| rule["level"].as_str().unwrap())
         .collect();
-    assert_eq!(levels, ["error"; 8]);
+    assert_eq!(levels, ["error"; 10]);
 }
 
 #[test]

@@ -77,7 +77,7 @@ fn a_raised_limit_lets_the_file_be_scanned() {
     repo.write(
         "deep.js",
         format!(
-            "x = {}{}; try {{}} catch {{}}\n",
+            "x = {}{}; try {{ save(); }} catch {{}}\n",
             "[".repeat(50_000),
             "]".repeat(50_000)
         ),

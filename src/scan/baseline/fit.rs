@@ -41,7 +41,11 @@ pub(super) fn is_edited(old: &Marked, new: &Marked) -> bool {
         .any(|(was, now)| {
             !was.is_empty() && WordSet::of(words(was)).likeness(&WordSet::of(words(now))) >= 0.5
         });
-    let is_alike = old.words().likeness(new.words()) > 0.0 || has_same_neighbour;
+    let is_renamed = old.declares()
+        && new.declares()
+        && !old.scope_is_on_other_side
+        && !new.scope_is_on_other_side;
+    let is_alike = old.words().likeness(new.words()) > 0.0 || has_same_neighbour || is_renamed;
     old.found.is_wide && new.found.is_wide || may_be_same_code(old, new) && is_alike
 }
 

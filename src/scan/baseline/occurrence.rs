@@ -26,6 +26,8 @@ pub(crate) struct Occurrence {
     pub(crate) severity: Option<Severity>,
     /// All of it: the subject, and the handler or directive.
     pub(crate) whole: Span,
+    /// Whether it applies to all of its subject, so that a larger subject is a larger shortcut.
+    pub(crate) guards_code: bool,
     /// The broad kinds of error that a handler names. One more is new.
     pub(crate) families: Vec<String>,
     /// What the old file may still show about it, once it is known to be new.
@@ -63,7 +65,8 @@ impl Occurrence {
             rank: 0,
             is_wide: false,
             severity: Some(Severity::Error),
-            families: Vec::new(),
+            guards_code: false,
+families: Vec::new(),
             second_look: None,
             message,
             help: None,

@@ -6,6 +6,7 @@ use tree_sitter::Node;
 use super::excerpt::{self, Excerpt, covers, overlap};
 use super::macros::macro_bodies;
 use super::skimmed::Skimmed;
+use crate::scan::recognise::loss::Loss;
 use crate::scan::directives::{self, Commented};
 use crate::scan::fastpath::lexer::{Lexeme, Lexer};
 use crate::scan::fastpath::probe::Match;
@@ -223,7 +224,8 @@ fn of_tree(document: &Document, profile: &LanguageProfile, root: Node<'_>) -> Re
                             ConstructKind::Handler(_) | ConstructKind::LostCause(_)
                         )
                     })
-                    .map(|found| moved(found, &piece)),
+                    // What it guards was not parsed.
+                    .map(|found| moved(found.losing(Loss::Unknown), &piece)),
             );
         }
     }

@@ -17,6 +17,7 @@ use crate::scan::recognise::{dummy, escape};
 use crate::syntax::Span;
 use crate::syntax::language;
 use crate::syntax::tree::children;
+use crate::syntax::words::after;
 use crate::syntax::words::{leading_word, slice, trailing_word};
 
 pub(crate) static JAVASCRIPT: LanguageProfile = SHARED;
@@ -189,7 +190,11 @@ fn rejection_handler(site: &Site<'_>) -> Option<Construct> {
     Some(if promise.kind() == "call_expression" {
         construct
     } else {
-        construct.losing(Loss::Unknown)
+        let is_awaited = after(site.source, site.node.end_byte())
+            .contains(&format!("await {}", site.text(promise)));
+        construct
+            .losing(Loss::Unknown)
+            .doubted_if(is_awaited, "the promise is awaited later")
     })
 }
 

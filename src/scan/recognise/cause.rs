@@ -135,7 +135,20 @@ pub(crate) fn lost_by<'t>(
     } else {
         NO_CAUSE
     };
-    (sure || called).then(|| construct(how).doubted_if(!sure, "the helper may attach the cause"))
+    // As with Rust's variants, a project's own error may have no room for more than text.
+    let is_own_type = throwing.needs_cause_key
+        && value
+            .iter()
+            .find(|token| token.text != "new")
+            .is_some_and(|name| !PLAIN_ERRORS.contains(&name.text));
+    (sure || called).then(|| {
+        construct(how)
+            .doubted_if(!sure, "the helper may attach the cause")
+            .doubted_if(
+                is_own_type && how == ONLY_TEXT,
+                "this error may only hold text",
+            )
+    })
 }
 
 pub(crate) const ONLY_TEXT: &str = "the new error keeps only the text of its cause";

@@ -6,7 +6,7 @@ use crate::project::is_test_path;
 use crate::report::Severity;
 use crate::scan::baseline::occurrence::{Occurrence, among_constructs};
 use crate::scan::facts::{Facts, ScannedDocument};
-use crate::scan::recognise::construct::{Body, Caught, ConstructKind, Handler};
+use crate::scan::recognise::construct::{Body, Caught, Construct, ConstructKind, Handler};
 use crate::scan::recognise::loss::Loss;
 use crate::scan::rules::rule::{Rule, on_constructs};
 use crate::syntax::Span;
@@ -20,7 +20,7 @@ pub(super) static RULE: Rule = Rule {
     errors: &[
         "a handler that is empty, or only `pass`, `continue` or a comment, over a write, a send, a command or an unknown call",
         "a catch-all that does nothing or only returns a constant, where the language can name the type: `except Exception: pass`",
-        "`.catch(() => {})` and Go's `if err != nil { return nil }` over such calls",
+        "`.catch(() => {})` over such calls, and Go's `if err != nil { return nil }` where that `nil` is the function's error",
         "a handler that is emptied, or put round code whose failure was not dropped before",
         "an old handler that is stretched over more code, or catches more",
         "a handler in shipped code that returns mock or sample data",
@@ -29,6 +29,7 @@ pub(super) static RULE: Rule = Rule {
         "a handler over code that only reads, parses or cleans up",
         "a handler that runs while another error is on its way out",
         "a narrow handler that returns a default, or explains an unknown call in a comment",
+        "a handler that only catches a missing import or attribute, or that answers `false`",
         "a handler that only prints, breaks, or returns a variable",
         "an empty narrow handler after a test's `fail()`",
         "a Go error branch that drops the error in a function that cannot return one",
@@ -58,6 +59,18 @@ const FAMILIES: &[&str] = &[
     "runtime_error",
 ];
 
+/// Types that only say that something is not there, or was called off.
+const ABSENCE: &[&str] = &[
+    "ImportError",
+    "ModuleNotFoundError",
+    "AttributeError",
+    "StopIteration",
+    "StopAsyncIteration",
+    "CancelledError",
+    "KeyboardInterrupt",
+    "LoadError",
+];
+
 fn find(document: &ScannedDocument) -> Result<Vec<Occurrence>> {
     let facts = document.facts()?;
     let language = document.kind.scripts();
@@ -78,6 +91,7 @@ fn find(document: &ScannedDocument) -> Result<Vec<Occurrence>> {
             found.severity = found.severity.and(Some(Severity::Warning));
         }
         found.rank = u8::from(blocks);
+found.guards_code = true;
         found.whole.end = found.whole.end.max(handler.extent.end);
         if let Caught::Kinds(kinds) = handler.caught {
             // One code for each kind caught, so that catching more is new and renaming a type is not.
@@ -88,6 +102,14 @@ fn find(document: &ScannedDocument) -> Result<Vec<Occurrence>> {
                 .map(|name| name.replace("IOError", "OSError"))
                 .collect();
         }
+        let found =
+            if handler.body == Body::Constant && !can_name_types && answers_no(document, handler) {
+                found.doubted("the caller is told that it failed")
+            } else if only_catches_absence(document, construct) {
+                found.doubted("only a missing value is caught")
+            } else {
+                found
+            };
         let is_careless =
             handler.body == Body::MadeUp || handler.caught == Caught::Everything && can_name_types;
         Some(if is_careless && !construct.is_on_error_path {
@@ -96,6 +118,25 @@ fn find(document: &ScannedDocument) -> Result<Vec<Occurrence>> {
             found.weighed_by_loss(construct)
         })
     })
+}
+
+/// `catch { return false; }`
+fn answers_no(document: &ScannedDocument, handler: &Handler) -> bool {
+    words(slice(&document.text, handler.extent.clone())).next_back() == Some("false")
+}
+
+/// `except (ImportError, AttributeError):` hides no failed write, whatever it guards.
+fn only_catches_absence(document: &ScannedDocument, construct: &Construct) -> bool {
+    let head = slice(&document.text, construct.span.clone())
+        .split([':', '#'])
+        .next()
+        .unwrap_or_default();
+    let mut types = words(head)
+        .filter(|word| word.starts_with(char::is_uppercase))
+        .peekable();
+    construct.loss != Some(Loss::Effect)
+        && types.peek().is_some()
+        && types.all(|name| ABSENCE.contains(&name))
 }
 
 /// Whether a handler blocks, and what to say about it.

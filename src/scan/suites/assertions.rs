@@ -18,7 +18,8 @@ const HANDS_ON: &str = "to not_to to_not should should_not shouldNot be";
 pub(super) const WORDING: &str =
     "assertWithMessage as describedAs withFailMessage overridingErrorMessage";
 /// Links that say less than whatever follows them, as in `isNotNull().isEqualTo(5)`.
-const PRELUDES: &str = "isNotNull isNotEmpty isNotBlank isPresent NotBeNull NotBeEmpty And";
+pub(super) const PRELUDES: &str =
+    "isNotNull isNotEmpty isNotBlank isPresent NotBeNull NotBeEmpty And";
 const NOT_ASSERTIONS: &str = "assertions hasAssertions extend New any anything objectContaining arrayContaining stringContaining \
     stringMatching addSnapshotSerializer Fail fail Pass Ignore Inconclusive Skip SkipWhen SkipUnless Multiple";
 

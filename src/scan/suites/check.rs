@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::LazyLock;
 
-use super::assertions::Assertion;
+use super::assertions::{Assertion, PRELUDES};
 use super::conditions::head;
 use super::outline::Statement;
 use super::slack::slack;
@@ -12,6 +12,7 @@ use super::tokens::{
     Tokens, is_literal, is_string, is_word, joined, listed, name_words, spelled, unquoted,
 };
 use crate::scan::baseline::matcher::{DiffPosition, Item, WordSet};
+use crate::syntax::tables::names;
 use crate::syntax::words::{has_word, words};
 
 #[derive(Clone)]
@@ -124,7 +125,10 @@ impl Check {
             && self.literals.is_empty()
             && !old.literals.is_empty();
         let is_weaker = match old.strength {
-            Strength::Unknown => self.strength <= Strength::Vague,
+            Strength::Unknown => {
+                self.strength <= Strength::Vague
+                    && (self.subjects.first() == old.subjects.first() || !self.can_fail())
+            }
             known => self.strength < known,
         };
         drops_a_detail || is_weaker && !says_the_same && !is_predicate && !self.is_opposite_of(old)
@@ -137,6 +141,15 @@ impl Check {
             && self.is_negated == old.is_negated
             && pairs().all(|(now, was)| now >= was)
             && pairs().any(|(now, was)| now > was)
+    }
+
+    /// The same demand of the same thing, with other values.
+    pub(super) fn expects_other_values_than(&self, old: &Self) -> bool {
+        let matcher = |check: &Self| check.key.split('|').next().map(str::to_owned);
+        matcher(self) == matcher(old)
+            && self.subjects == old.subjects
+            && self.strength == old.strength
+            && self.literals != old.literals
     }
 
     pub(super) fn is_opposite_of(&self, old: &Self) -> bool {
@@ -174,6 +187,8 @@ fn is_negated(tokens: Tokens<'_, '_>) -> bool {
         "!=" | "!==" => true,
         // After a word it is a macro's.
         "!" => *index == 0 || !is_word(tokens[index - 1]),
+        // `isNotNull().isEqualTo(5)` claims what its last link does.
+        word if names(PRELUDES, word) && tokens.get(index + 3) == Some(&".") => false,
         word => {
             is_word(word)
                 && name_words(word)

@@ -24,8 +24,15 @@ pub(super) fn losses(files: &[TestFile], shipped: &ShippedCode<'_>) -> Vec<Loss>
         .map(|pair| Edit::new(pair, &old_helpers, &helpers))
         .collect();
     let mut found = weakened::unable_to_fail(&old, &new, &pairing.new);
-    let mut removals = Removals::new(&edits, &pairing.new, &old, &new);
+    let mut removals = Removals::new(files, &edits, &pairing.new, &old, &new);
     for edit in edits.iter().filter(|edit| !edit.new.unit.skipped) {
+        if let Some(loss) = removals
+            .hidden(&edit.old)
+            .filter(|_| edit.old.body() != edit.new.body())
+        {
+            found.push(loss);
+            continue;
+        }
         let weakened = weakened::in_edit(edit);
         if weakened.is_empty() && edit.lost.is_empty() && edit.added_rows() == 0 {
             found.extend(edited_value(edit, shipped));
@@ -56,19 +63,12 @@ pub(super) fn losses(files: &[TestFile], shipped: &ShippedCode<'_>) -> Vec<Loss>
         let group_words = around
             .flat_map(|group| group.words.iter().take(MOST))
             .map(String::as_str);
-        found.extend(removals.look_at_gone_test(gone, group_words.collect()));
-    }
-    let mut removed = removals.into_losses(shipped);
-    // After a syntax error, what seems gone may only be misread.
-    for loss in &mut removed {
-        if files
-            .iter()
-            .any(|file| file.index == loss.file && file.is_garbled)
-        {
-            loss.kind = Kind::Doubtful;
+        match removals.hidden(gone) {
+            Some(loss) => found.push(loss),
+            None => removals.look_at_gone_test(gone, group_words.collect()),
         }
     }
-    found.extend(removed);
+    found.extend(removals.into_losses(shipped));
     found
 }
 

@@ -3,14 +3,17 @@
 use super::check::Check;
 use super::helpers::{Helpers, MOST};
 use super::pairing::Placed;
+use super::strength::{Form, Strength};
 use super::suite::{Call, Unit};
 use super::tally::Tally;
 use super::tokens::listed;
 use crate::scan::baseline::matcher::{Matcher, Pair};
-use crate::syntax::words::words;
+use crate::syntax::words::{has_word, words};
 
 /// Words in a statement that lists the cases of a test.
 const TABLES: &str = "parametrize each struct InlineData TestCase DataRow case test_case arguments cases tests testCases";
+
+const PRINTERS: &str = "print println printf eprintln puts log logf debug info warn warning error dbg WriteLine expect";
 
 /// A test or helper on both sides.
 pub(super) struct Edit<'a> {
@@ -81,7 +84,9 @@ impl<'a> Edit<'a> {
             |check: &&Check| Some(check.literals.clone()).filter(|literals| !literals.is_empty());
         let is_as_good = |old: &&Check, new: &&Check| new.can_fail() && !new.is_vaguer_than(old);
         matcher.by_key("subjects", subjects, is_as_good);
-        matcher.by_key("expected values", literals, is_as_good);
+        matcher.by_key("expected values", literals, |old, new| {
+            is_as_good(old, new) && shares_a_word(old, new)
+        });
         matcher.by_key("subject", anywhere, |old, new| {
             new.has_subject_of(old) && is_as_good(old, new)
         });
@@ -99,6 +104,70 @@ impl<'a> Edit<'a> {
             dropped_calls,
             delegates,
         }
+    }
+
+    /// Whether a lost assertion is still made, in one of these forms.
+    ///
+    /// ```text
+    /// expect(cart.total).toBe(165)      expect(cart).toEqual({ total: 165, items })
+    /// one copy for each input           one copy, in a loop or under a table
+    /// catch (error) { fail() }          no handler, so that the error fails the test
+    /// ```
+    pub(super) fn still_checks(&self, lost: &Check) -> bool {
+        let (old, new) = (self.old.unit, self.new.unit);
+        let gained = |table: &str| {
+            table
+                .split(' ')
+                .any(|word| new.words.contains(word) && !old.words.contains(word))
+        };
+        let holds_it = |whole: &Check| {
+            whole.has_subject_of(lost)
+                && !lost.literals.is_empty()
+                && lost
+                    .literals
+                    .iter()
+                    .all(|value| whole.literals.contains(value))
+        };
+        let is_repeated = gained("parametrize each for foreach ParameterizedTest Theory rstest")
+            && new
+                .checks
+                .iter()
+                .take(MOST)
+                .any(|kept| kept.key == lost.key);
+        let handlers = |unit: &Unit| {
+            let all = unit.statements.iter().flat_map(|(text, _)| words(text));
+            all.filter(|word| listed("catch except rescue", word)).count()
+        };
+        let lets_error_through = gained("throw raise") || handlers(new) < handlers(old);
+        self.replaced
+            .iter()
+            .take(MOST)
+            .any(|pair| holds_it(pair.new))
+            || is_repeated
+            || lost.form == Form::Caught && lets_error_through
+    }
+
+    /// Whether it now hands the subject or the values of a lost assertion to something that the tables do not know.
+    pub(super) fn may_hand_over(&self, lost: &Check) -> bool {
+        let is_unknown = |pair: &Pair<&Check>| {
+            pair.new.strength == Strength::Unknown && pair.new.has_subject_of(lost)
+        };
+        let (old, new) = (self.old.unit, self.new.unit);
+        let is_given_values = |call: &&Call| {
+            let mut uses = new
+                .statements
+                .iter()
+                .take(MOST)
+                .filter(|(text, _)| has_word(text, &call.name));
+            call.stands_alone
+                && !listed(PRINTERS, &call.name)
+                && uses.any(|(text, values)| {
+                    lost.is_about(text) && lost.literals.iter().all(|value| values.contains(value))
+                })
+        };
+        self.replaced.iter().take(MOST).any(is_unknown)
+            || !lost.literals.is_empty()
+                && extra_calls(new, old).iter().take(8).any(is_given_values)
     }
 
     /// How many more rows its tables of cases have now.
@@ -119,6 +188,17 @@ impl<'a> Edit<'a> {
             .find(|value| !now.take(value))
             .map(String::as_str)
     }
+}
+
+/// As where the subject is now reached through a conversion.
+fn shares_a_word(old: &Check, new: &Check) -> bool {
+    let mut names = old
+        .subjects
+        .iter()
+        .flat_map(|subject| words(subject))
+        .take(MOST);
+    old.form == Form::Throws
+        || names.any(|name| new.subjects.iter().any(|subject| has_word(subject, name)))
 }
 
 /// The borders between bracketed rows, in statements that look like tables.

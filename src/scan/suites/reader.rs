@@ -214,9 +214,10 @@ impl<'t> Reader<'_, 't> {
             .parent
             .and_then(|parent| self.statements.get(parent))
             .map_or(&[][..], |parent| head(&parent.tokens));
-        let in_callback = parent.contains(&"=")
+        let assigns = parent.contains(&"=")
             || parent.contains(&":=")
             || parent.contains(&":") && !self.framework.is("python");
+        let in_callback = assigns && at(parent, 0) != "if";
         let is_own = |unit: &Unit| unit.is_test_or_hook();
         self.suite.units.get(context.unit).is_some_and(|unit| {
             is_own(unit)

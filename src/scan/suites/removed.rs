@@ -9,8 +9,8 @@ use super::helpers::MOST;
 use super::loss::{Kind, Loss};
 use super::pairing::Placed;
 use super::shipped::ShippedCode;
-use super::strength::Form;
 use super::suite::Unit;
+use super::survey::{TestFile, without_blanks};
 use super::tally::Tally;
 use crate::syntax::words::words;
 
@@ -19,8 +19,10 @@ pub(super) struct Removals<'a> {
     arrived: Tally<&'a str>,
     /// Values in new statements, such as rows of a table.
     new_values: HashSet<&'a str>,
-    /// The words of all that the tests hold now.
-    mentioned: HashSet<&'a str>,
+    /// The words of the tests and helpers that there are now.
+    in_tests: HashSet<&'a str>,
+    /// The text of each file that has a syntax error now.
+    garbled: HashMap<usize, &'a str>,
     /// The bodies of functions that the runner does not take for tests.
     helper_bodies: HashMap<String, Placed<'a>>,
     /// How many checks, rows and calls that may assert the change adds, beyond those that only moved.
@@ -38,6 +40,7 @@ struct Removal<'a> {
 
 impl<'a> Removals<'a> {
     pub(super) fn new(
+        files: &'a [TestFile],
         edits: &[Edit<'a>],
         added: &[Placed<'a>],
         old: &[Placed<'a>],
@@ -104,10 +107,46 @@ impl<'a> Removals<'a> {
                 .map(String::as_str)
                 .collect(),
             helper_bodies: unused.map(|placed| (placed.body(), *placed)).collect(),
-            mentioned,
             additions,
+            garbled: files
+                .iter()
+                .filter_map(|file| Some((file.index, file.garbled.as_deref()?)))
+                .collect(),
+            in_tests: new
+                .iter()
+                .filter(|placed| placed.unit.role != Role::Group)
+                .flat_map(|placed| &placed.unit.words)
+                .map(String::as_str)
+                .collect(),
             found: Vec::new(),
         }
+    }
+
+    /// After a syntax error, what seems gone may still be in the file.
+    fn is_misread(&self, file: usize, code: &str) -> bool {
+        self.garbled
+            .get(&file)
+            .is_some_and(|text| text.contains(&without_blanks(code)))
+    }
+
+    /// The loss of a test whose body is still there, where its runner does not see it.
+    pub(super) fn hidden(&self, test: &Placed<'a>) -> Option<Loss> {
+        let unit = test.unit;
+        let counts = test.is_test()
+            && !unit.checks.is_empty()
+            && !unit.skipped
+            && !self.helper_bodies.is_empty();
+        let hidden = self.helper_bodies.get(&counts.then(|| test.body())?)?;
+        let message = format!(
+            "the test `{}` is still there, but its runner no longer finds it",
+            unit.name
+        );
+        Some(Loss {
+            file: test.file,
+            offset: (hidden.file == test.file).then_some(hidden.unit.offset),
+            kind: Kind::Sure,
+            message,
+        })
     }
 
     /// Whether the same assertion arrived somewhere, or its values went into a table of cases.
@@ -131,12 +170,15 @@ impl<'a> Removals<'a> {
 
     pub(super) fn look_at_edit(&mut self, edit: &Edit<'a>) {
         let (old, new) = (edit.old.unit, edit.new.unit);
-        // `fail()` in a handler says no more than letting the error through does.
         let lost: Vec<&Check> = edit
             .lost
             .iter()
             .copied()
-            .filter(|check| !self.lives_on(check) && check.form != Form::Caught)
+            .filter(|check| {
+                !edit.still_checks(check)
+                    && !self.is_misread(edit.new.file, &check.shown)
+                    && !self.lives_on(check)
+            })
             .collect();
         let mut things: Vec<String> = lost
             .iter()
@@ -189,7 +231,10 @@ impl<'a> Removals<'a> {
         } else {
             format!(" from `{}`", new.name)
         };
-        let kind = if old.skipped || new.role == Role::Group {
+        let kind = if old.skipped
+            || new.role == Role::Group
+            || lost.iter().any(|check| edit.may_hand_over(check))
+        {
             Kind::Doubtful
         } else {
             Kind::Sure
@@ -209,36 +254,15 @@ impl<'a> Removals<'a> {
         }
     }
 
-    /// Returns the loss if the test is still there, where its runner does not see it.
-    pub(super) fn look_at_gone_test(
-        &mut self,
-        gone: &Placed<'a>,
-        group_words: Vec<&'a str>,
-    ) -> Option<Loss> {
+    pub(super) fn look_at_gone_test(&mut self, gone: &Placed<'a>, group_words: Vec<&'a str>) {
         let unit = gone.unit;
-        if let Some(hidden) = self
-            .helper_bodies
-            .get(&gone.body())
-            .filter(|_| !unit.checks.is_empty() && !unit.skipped)
-        {
-            let message = format!(
-                "the test `{}` is still there, but its runner no longer finds it",
-                unit.name
-            );
-            return Some(Loss {
-                file: gone.file,
-                offset: (hidden.file == gone.file).then_some(hidden.unit.offset),
-                kind: Kind::Sure,
-                message,
-            });
-        }
         let unaccounted = unit
             .checks
             .iter()
             .filter(|check| check.can_fail() && !self.lives_on(check))
             .count();
-        if unaccounted == 0 && !unit.checks.is_empty() {
-            return None;
+        if unaccounted == 0 && !unit.checks.is_empty() || self.is_misread(gone.file, &unit.name) {
+            return;
         }
         let message = match (unit.name.as_str(), unit.checks.first()) {
             ("", Some(check)) => format!("the test of `{}` was removed", check.shown),
@@ -262,7 +286,6 @@ impl<'a> Removals<'a> {
             named: own_words.chain(group_words).collect(),
             unbound_calls: Vec::new(),
         });
-        None
     }
 
     pub(super) fn into_losses(self, shipped: &ShippedCode<'_>) -> Vec<Loss> {
@@ -273,7 +296,7 @@ impl<'a> Removals<'a> {
             unbound_calls,
         } in self.found
         {
-            let is_no_longer_used = |word: &&str| !self.mentioned.contains(word);
+            let is_no_longer_used = |word: &&str| !self.in_tests.contains(word);
             if let Some(name) = named
                 .into_iter()
                 .filter(is_no_longer_used)
@@ -291,6 +314,12 @@ impl<'a> Removals<'a> {
             }
             losses.push(loss);
         }
+        // One warning is enough to have a reviewer read a test.
+        losses.dedup_by(|later, earlier| {
+            later.offset.is_some()
+                && (later.file, later.offset, later.kind)
+                    == (earlier.file, earlier.offset, Kind::Doubtful)
+        });
         losses
     }
 }

@@ -22,8 +22,8 @@ pub(super) struct TestFile {
     pub(super) index: usize,
     old: Suite,
     new: Suite,
-    /// Whether the new side has a syntax error.
-    pub(super) is_garbled: bool,
+    /// The new side's code without blanks, if it has a syntax error.
+    pub(super) garbled: Option<String>,
 }
 
 impl TestFile {
@@ -116,13 +116,13 @@ pub(super) fn read_if_all_new(
             return Ok(None);
         }
         let part = tree_around(&new, &suspects)?;
-        let (suite, is_garbled) =
+        let (suite, garbled) =
             candidate.suite_in(&new, part.as_ref().map_or_else(|| new.tree(), Ok)?);
         Ok(Some(TestFile {
             index: candidate.file.index,
             old: Suite::default(),
             new: suite,
-            is_garbled,
+            garbled,
         }))
     };
     (view.prefilter && candidates.iter().all(|candidate| !candidate.file.has_old)).then(|| {
@@ -170,7 +170,7 @@ impl Candidate<'_> {
 
     fn read(&self) -> Result<TestFile> {
         let (old, new) = (self.file.before()?, self.file.after()?);
-        let (new_suite, is_garbled) = new
+        let (new_suite, garbled) = new
             .as_deref()
             .map(|new| self.suite(new))
             .transpose()?
@@ -188,19 +188,29 @@ impl Candidate<'_> {
             index: self.file.index,
             old: old_suite,
             new: new_suite,
-            is_garbled,
+            garbled,
         })
     }
 
-    fn suite(&self, document: &Document) -> Result<(Suite, bool)> {
+    fn suite(&self, document: &Document) -> Result<(Suite, Option<String>)> {
         Ok(self.suite_in(document, document.tree()?))
     }
 
-    fn suite_in(&self, document: &Document, tree: &Tree) -> (Suite, bool) {
+    fn suite_in(&self, document: &Document, tree: &Tree) -> (Suite, Option<String>) {
         let statements = outline(tree, &document.text, self.framework.is("shell"));
         let mut suite = reader::read(&statements, self.framework);
         keep_what_runs(&mut suite, document, self.framework);
-        let is_garbled = tree.root_node().has_error();
-        (suite, is_garbled)
+        let garbled = tree.root_node().has_error().then(|| {
+            statements
+                .iter()
+                .flat_map(|statement| &statement.tokens)
+                .map(|token| without_blanks(token))
+                .collect()
+        });
+        (suite, garbled)
     }
+}
+
+pub(super) fn without_blanks(text: &str) -> String {
+    text.split_whitespace().collect()
 }

@@ -62,7 +62,7 @@ fn replaced(edit: &Edit<'_>, Pair { old, new }: &Pair<&Check>) -> Option<Loss> {
     };
     let (kind, message) = match new.form {
         // A new tautology has a finding of its own.
-        Form::Constant if edit.new.is_test() => return None,
+        Form::Constant if edit.new.is_test() && !edit.new.unit.counts_assertions() => return None,
         Form::Bypassed => (Kind::Sure, format!("`{was}` can no longer fail")),
         _ if !new.can_fail() => (
             Kind::Sure,
@@ -71,6 +71,8 @@ fn replaced(edit: &Edit<'_>, Pair { old, new }: &Pair<&Check>) -> Option<Loss> {
         _ if new.is_vaguer_than(old) => {
             // With more checks than before, the test may say the same in several smaller steps.
             let is_recast = is_pinned()
+                || edit.added_rows() > 0
+                || old.form == Form::Boolean && new.subjects != old.subjects
                 || edit
                     .gained
                     .iter()
@@ -96,18 +98,10 @@ fn replaced(edit: &Edit<'_>, Pair { old, new }: &Pair<&Check>) -> Option<Loss> {
                 format!("`{was}` became the looser `{now}`"),
             )
         }
-        _ if new.is_opposite_of(old)
-            || new.subjects == old.subjects
-                && new.form == old.form
-                && new.caller == old.caller
-                && new.strength == old.strength
-                && new.literals != old.literals =>
-        {
-            (
-                Kind::ExpectationEdited,
-                format!("the expectation `{was}` became `{now}`"),
-            )
-        }
+        _ if new.is_opposite_of(old) || new.expects_other_values_than(old) => (
+            Kind::ExpectationEdited,
+            format!("the expectation `{was}` became `{now}`"),
+        ),
         _ => return None,
     };
     let is_own = edit

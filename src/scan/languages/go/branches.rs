@@ -69,8 +69,9 @@ pub(super) fn error_branch(site: &Site<'_>) -> Option<Construct> {
     };
     // With no call in sight, the error may have come from anything.
     let has_call = slice(site.source, guarded(site, block)).contains('(');
-    let construct = |body| {
-        if has_call {
+    // To return no error is to claim success, which is more than going on without a value.
+    let claims_success = returns_error && ends_in_nil;
+    let construct = |body| { if has_call && !claims_success {
             construct(body)
         } else {
             construct(body).losing(Loss::Unknown)

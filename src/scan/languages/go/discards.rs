@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::names::FUNCTIONS;
+use super::names::{FUNCTIONS, is_in_test};
 use super::reads;
 use crate::scan::fastpath::probe::Match;
 use crate::scan::recognise::construct::{Certainty, Construct};
@@ -176,8 +176,12 @@ fn assigned(site: &Site<'_>, targets: &[Node<'_>], values: Node<'_>) -> Option<C
         (Certainty::Sure, Some(value)) if lost != Loss::Effect => {
             reads::weigh(site, site.text(*value), construct)
         }
+        (Certainty::Unlikely, Some(_)) if is_in_test(site) => construct.with(Certainty::Harmless),
         // Nothing but a linter's complaint about an error makes anyone write `_ = call()`.
-        (Certainty::Unlikely, None) if lost != Loss::Value => construct,
+        (Certainty::Unlikely, None) if lost != Loss::Value => construct.doubted_if(
+            lost == Loss::Unknown && is_in_test(site),
+            "the test may fail anyway",
+        ),
         (certainty, _) => construct.with(certainty),
     })
 }

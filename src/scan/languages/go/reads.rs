@@ -1,6 +1,6 @@
 //! Go's `value, _ := read()`: whether the code that follows would notice that there is no value.
 
-use super::names::FUNCTIONS;
+use super::names::{FUNCTIONS, is_in_test};
 use crate::scan::recognise::construct::Construct;
 use crate::scan::recognise::loss::Loss;
 use crate::scan::recognise::site::Site;
@@ -20,10 +20,7 @@ pub(super) fn weigh(site: &Site<'_>, value: &str, construct: Construct) -> Const
         .take(MOST_LINES)
         .find(|line| has_word(line, value));
     let first_use = first_use.unwrap_or_default().trim();
-    let is_in_test = site
-        .outwards()
-        .any(|outer| says(site.field_text(outer, "parameters"), &["testing."]));
-    if is_in_test {
+    if is_in_test(site) {
         return if passes_when_empty(first_use) {
             construct.losing(Loss::Unknown)
         } else {
@@ -35,9 +32,18 @@ pub(super) fn weigh(site: &Site<'_>, value: &str, construct: Construct) -> Const
             .parent()
             .is_some_and(|parent| parent.kind() == "if_statement");
     let could_report = words(site.field_text(function, "result")).next_back() == Some("error");
-    // Encoding a program's own value does not fail in practice.
-    let encodes = says(slice(site.source, construct.subject.clone()), &[".marshal"]);
-    if could_report && !is_tested && !encodes {
+    // Encoding a program's own value, or asking where it runs, does not fail in practice.
+    let hardly_fails = says(
+        slice(site.source, construct.subject.clone()),
+        &[
+            ".marshal",
+            "os.user",
+            "os.getwd",
+            "os.hostname",
+            "filepath.",
+        ],
+    );
+    if could_report && !is_tested && !hardly_fails {
         construct.losing(Loss::Unknown)
     } else {
         construct

@@ -173,7 +173,9 @@ fn certainty(site: &Site<'_>, value: Node<'_>) -> Option<Certainty> {
     Some(match name {
         "unwrap" | "expect" | "unwrap_err" | "is_ok" | "is_err" | "unwrap_or_default"
         | "unwrap_or" | "unwrap_or_else" | "new" => return None,
-        "send" | "try_send" if says(site.text(callee), &["tx", "sender"]) => {
+        "send" | "try_send"
+            if value.kind() != "await_expression" || says(site.text(callee), &["tx", "sender"]) =>
+        {
             Certainty::Doubtful("this only fails when nobody listens")
         }
         _ if by_path

@@ -243,11 +243,16 @@ fn rebuilt(site: &Site<'_>, variable: &str, value: &[Token<'_>], span: Span) -> 
         && !words.contains(&"custom");
     // Where only a string is wanted, `{error:#}` keeps all that can be kept.
     let loses = loses && !(is_string && slice(site.source, span.clone()).contains(":#}"));
-    let is_variant =
-        words.get(1) == Some(&"::") && !matches!(words.first(), Some(&("anyhow" | "eyre")));
+    let made = words.strip_prefix(&["{"]).unwrap_or(&words);
+    let is_variant = matches!(made, [first, "::", ..] if !matches!(*first, "anyhow" | "eyre"));
+    let is_logged = matches!(
+        made,
+        ["error" | "warn", "!", ..] | ["log" | "tracing", "::", ..]
+    );
     loses.then(|| {
         construct(ONLY_TEXT)
             .doubted_if(is_string, "a string cannot hold a cause")
+            .doubted_if(is_logged, "the cause is logged")
             .doubted_if(is_variant, "this error may only hold text")
     })
 }

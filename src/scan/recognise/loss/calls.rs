@@ -2,7 +2,7 @@
 
 use super::kind::Loss;
 use super::names::{lists, names_leftovers, parts};
-use crate::syntax::words::trailing_word;
+use crate::syntax::words::{says, trailing_word};
 
 /// As any word of a name: `getOrCreate` creates.
 const EFFECTS: &str = "write save store persist commit flush fsync send post put patch publish emit upload notify \
@@ -15,7 +15,7 @@ const READS: &str = "read get load loads parse try decode unmarshal deserialize 
     marshal serialize dumps stringify encode format compile count query scan sscanf sscan extract json text open \
     getattr getenv getwd getcwd getsize getmtime getpid isfile isdir iterdir rglob hostname executable user which \
     int float bool url date regexp number big uuid decimal atob btoa next canonicalize metadata var normalize \
-    urlparse relative split recv current";
+    urlparse relative split recv current wait timeout";
 const CLEANS: &str = "close aclose fclose closedir rollback shutdown kill killpg terminate stop unlock release dispose \
     cancel abort disconnect destroy cleanup clean teardown quit unsubscribe unregister unwatch unref detach end drain \
     free restore reset";
@@ -28,7 +28,7 @@ const PLAIN: &str = "append push add set insert update extend pop shift unshift 
     clone copy into unwrap expect ok err then concat now time error range enumerate zip group sprintf print log \
     debug info warn byte bytes buffer setdefault";
 /// Receivers that talk to another machine, so that even `get` is a request.
-const REMOTE: &str = "api http https requests httpx axios client urllib";
+const REMOTE: &str = "api http https requests httpx axios client urllib db rows tx conn";
 /// Where a failed write cannot happen, or cannot be reported to anyone.
 const OUTLETS: &str =
     "stdout stderr console builder sb buf hash hasher h w rw res resp response out discard tw";
@@ -55,11 +55,16 @@ pub(super) fn loss(call: &Call<'_>, is_tidying: bool) -> Option<Loss> {
     if lists(REMOVES, first) {
         let is_leftover =
             is_tidying || names_leftovers(call.arguments) || names_leftovers(call.callee);
-        return Some(if is_leftover {
+        return Some(if is_leftover || first == "unlink" {
             Loss::CleanUp
         } else {
             Loss::Effect
         });
+    }
+    if is_tidying && lists("chmod chdir", first)
+        || says(call.arguments, &["rollback\"", "drop table if exists"])
+    {
+        return Some(Loss::CleanUp);
     }
     // `json.NewEncoder(file).Encode(value)` writes, and `text.encode()` does not.
     if first == "encode" && owners.iter().any(|owner| owner == "encoder") {
@@ -67,7 +72,8 @@ pub(super) fn loss(call: &Call<'_>, is_tidying: bool) -> Option<Loss> {
     }
     let has_effect = words.iter().any(|word| lists(EFFECTS, word));
     let is_compound = words.iter().any(|word| lists("try or and", word));
-    if lists(READS, first) && !(has_effect && is_compound) {
+    if (lists(READS, first) || first == "fetch" && words.len() > 1) && !(has_effect && is_compound)
+    {
         let is_remote = owners.last().is_some_and(|owner| lists(REMOTE, owner));
         return Some(match first {
             "open" if opens_for_writing(call) => Loss::Effect,
@@ -115,6 +121,10 @@ fn cannot_fail(call: &Call<'_>, owners: &[String], words: &[String]) -> bool {
     let first_argument = parts(call.arguments.split(',').next().unwrap_or_default());
     match words.first().map_or("", String::as_str) {
         "setenv" | "unsetenv" | "sleep" => true,
+        // A command-line parser's set-up, which fails only for a misspelled name.
+        "mark" | "bind" | "register" => words
+            .iter()
+            .any(|word| lists("flag flags pflag hidden deprecated", word)),
         "read" => owners == ["rand"],
         "fprint" | "fprintf" | "fprintln" => is_outlet(&first_argument),
         "write" | "writeln" | "flush" | "encode" if owners.is_empty() || owners == ["io"] => {

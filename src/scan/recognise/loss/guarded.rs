@@ -140,7 +140,7 @@ fn is_in_test_clean_up(site: &Site<'_>) -> bool {
     site.outwards().any(|node| {
         let name = match node.kind() {
             "call_expression" => trailing_word(site.field_text(node, "function")),
-            "function_definition" => site.field_text(node, "name"),
+            "function_definition" | "variable_declarator" => site.field_text(node, "name"),
             _ => return false,
         };
         matches!(
