@@ -181,7 +181,12 @@ impl Repo {
     ) -> Result<bool> {
         let git = self.git(["rev-list", "--full-history", "--topo-order", tip.as_str()]);
         let marked = git.paths(marks).run()?;
-        let Some(oldest) = marked.lines().last().map(ObjectId::parse).transpose()? else {
+        let Some(oldest) = marked
+            .lines()
+            .next_back()
+            .map(ObjectId::parse)
+            .transpose()?
+        else {
             return Ok(false);
         };
         let git = self.git([

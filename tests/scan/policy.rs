@@ -94,23 +94,35 @@ fn a_move_is_followed_through_a_change_of_many_files() {
 
 #[test]
 fn an_allowed_code_passes_and_a_blanket_directive_never_does() {
-    let repo = Sandbox::with_policy(&format!("{NO_REVIEW}[scan]\nallow = ['E501', 'clippy::too_many_lines']\n"));
+    let repo = Sandbox::with_policy(&format!(
+        "{NO_REVIEW}[scan]\nallow = ['E501', 'clippy::too_many_lines']\n"
+    ));
     repo.write("a.py", "x = 1  # noqa: E501\n")
         .write("a.rs", "#[allow(clippy::too_many_lines)]\nfn a() {}\n")
         .write("b.py", "y = 1  # noqa: E501, F401\n")
         .write("c.py", "z = 1  # noqa\n")
         .stage_all();
-    assert_eq!(repo.check(&[]).blocking(), ["suppression b.py", "suppression c.py"]);
+    assert_eq!(
+        repo.check(&[]).blocking(),
+        ["suppression b.py", "suppression c.py"]
+    );
 
-    let wider = repo.read("crucible.toml").replace("'E501'", "'E501', 'F401'");
+    let wider = repo
+        .read("crucible.toml")
+        .replace("'E501'", "'E501', 'F401'");
     repo.write("crucible.toml", wider).stage_all();
-    repo.check(&[]).is_refused().says("`scan.allow` gains `F401`");
+    repo.check(&[])
+        .is_refused()
+        .says("`scan.allow` gains `F401`");
 }
 
 #[test]
 fn debt_that_only_warned_blocks_once_it_moves_to_a_strict_path() {
-    let repo = Sandbox::with_policy(&format!("{NO_REVIEW}[[rules.override]]\npaths = ['old/**']\nsuppression = 'warn'\n"));
-    repo.write("old/a.py", "import os  # noqa\n").commit_unchecked("base");
+    let repo = Sandbox::with_policy(&format!(
+        "{NO_REVIEW}[[rules.override]]\npaths = ['old/**']\nsuppression = 'warn'\n"
+    ));
+    repo.write("old/a.py", "import os  # noqa\n")
+        .commit_unchecked("base");
     repo.git(&["mv", "old/a.py", "a.py"]).passes();
     assert_eq!(repo.check(&[]).blocking(), ["suppression a.py"]);
 }
@@ -118,7 +130,15 @@ fn debt_that_only_warned_blocks_once_it_moves_to_a_strict_path() {
 #[test]
 fn a_directive_that_grows_names_the_new_lint_at_its_line() {
     let repo = Sandbox::with_policy(NO_REVIEW);
-    repo.write("a.rs", "#[allow(\n    dead_code,\n)]\nfn a() {}\n").commit_unchecked("base");
-    repo.write("a.rs", "#[allow(\n    dead_code,\n    unsafe_code,\n)]\nfn a() {}\n").stage_all();
-    repo.gate(&["check"]).is_refused().says("now also silences `unsafe_code`").says("a.rs:3:5");
+    repo.write("a.rs", "#[allow(\n    dead_code,\n)]\nfn a() {}\n")
+        .commit_unchecked("base");
+    repo.write(
+        "a.rs",
+        "#[allow(\n    dead_code,\n    unsafe_code,\n)]\nfn a() {}\n",
+    )
+    .stage_all();
+    repo.gate(&["check"])
+        .is_refused()
+        .says("now also silences `unsafe_code`")
+        .says("a.rs:3:5");
 }

@@ -16,10 +16,10 @@ macro_rules! fixtures {
     };
 }
 
-fixtures!("config", "weakened-config": python_tools javascript_tools other_tools pipelines hooks);
+fixtures!("config", "weakened-config": python_tools javascript_tools other_tools pipelines hooks builds);
 fixtures!("tests", "weakened-test": go python javascript rust shell);
 #[cfg(feature = "java")]
-fixtures!("tests", "weakened-test": java);
+fixtures!("tests", "weakened-test": java forms);
 #[cfg(feature = "kotlin")]
 fixtures!("tests", "weakened-test": kotlin);
 #[cfg(feature = "csharp")]

@@ -145,7 +145,8 @@ fn stretched(matcher: &mut Matcher<Marked>, texts: [&str; 2]) -> Vec<Hit> {
     let mut hits = Vec::new();
     for pair in matcher
         .pairs
-        .iter_mut().filter(|pair| pair.new.found.guards_code && pair.new.found.blocks())
+        .iter_mut()
+        .filter(|pair| pair.new.found.guards_code && pair.new.found.blocks())
     {
         if let Some(how) = stretch::how_stretched(&pair.old, &pair.new, texts) {
             pair.new

@@ -66,7 +66,7 @@ impl Occurrence {
             is_wide: false,
             severity: Some(Severity::Error),
             guards_code: false,
-families: Vec::new(),
+            families: Vec::new(),
             second_look: None,
             message,
             help: None,

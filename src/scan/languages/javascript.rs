@@ -191,7 +191,9 @@ fn rejection_handler(site: &Site<'_>) -> Option<Construct> {
         construct
     } else {
         let is_awaited = after(site.source, site.node.end_byte())
-            .contains(&format!("await {}", site.text(promise)));
+            .contains(&format!("await {}", site.text(promise)))
+            || after(site.source, site.node.end_byte())
+                .contains(&format!("return {};", site.text(promise)));
         construct
             .losing(Loss::Unknown)
             .doubted_if(is_awaited, "the promise is awaited later")

@@ -24,7 +24,7 @@ pub(super) static RULE: Rule = Rule {
     errors: &[
         "`_ = err`, and a write, a send, a command or an unknown call whose error goes to `_`",
         "a call whose error was checked before the change, and now goes to `_` or is not looked at",
-        "Go's `value, _ := read()` in a function that could return the error, if the value is not tested next",
+        "Go's `value, _ := read()` where `return value, nil` follows",
         "a Go statement that is only `os.WriteFile(..)` or its like",
         "`.ok();` as a statement, an unused `try?` or `runCatching`, and PHP's `@call()`, over such calls",
         "`|| true` and `|| :` after such commands, and `|| true` or `|| echo` put on any command that could fail before",
@@ -35,6 +35,7 @@ pub(super) static RULE: Rule = Rule {
         "a call or a command that only reads, parses or cleans up, or runs while another error is on its way out",
         "`name=$(step || true)` where the value is tested next",
         "`|| echo` after a new command",
+        "a Go call of unknown type in a test, and a Rust channel's `send`",
         "any other `|| exit 0`, which may be a guard",
         "`set +e` that is never undone, although a status is read",
     ],

@@ -108,7 +108,7 @@ fn of_directive(
     Some(Occurrence {
         codes,
         rank: directive.reach as u8,
-guards_code: true,
+        guards_code: true,
         is_wide: directive.reach >= Reach::Region,
         ..Occurrence::of(construct, &directive.family, &message)
     })

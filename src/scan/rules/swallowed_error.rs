@@ -91,7 +91,7 @@ fn find(document: &ScannedDocument) -> Result<Vec<Occurrence>> {
             found.severity = found.severity.and(Some(Severity::Warning));
         }
         found.rank = u8::from(blocks);
-found.guards_code = true;
+        found.guards_code = true;
         found.whole.end = found.whole.end.max(handler.extent.end);
         if let Caught::Kinds(kinds) = handler.caught {
             // One code for each kind caught, so that catching more is new and renaming a type is not.

@@ -124,9 +124,13 @@ pub(super) fn is_build_output(pattern: &str) -> bool {
         || pattern.ends_with("Defaults.exclude")
 }
 
-/// Generated, vendored or data files, which teams exempt for good reason.
+/// Generated, vendored or data files and the hidden folders of tools, which teams exempt for good reason.
 pub(super) fn is_not_written_here(pattern: &str) -> bool {
     pattern.ends_with(".d.ts")
+        || pattern
+            .strip_prefix('.')
+            .is_some_and(|name| name.starts_with(char::is_alphabetic))
+            && !pattern.starts_with(".github")
         || pattern
             .split(['/', '.', '*', '_'])
             .any(|word| is_listed(NOT_WRITTEN_HERE, word))

@@ -98,6 +98,19 @@ impl Check {
             || self.subjects.iter().any(overlaps)
     }
 
+    /// Yes: `total` after `total`, `cart` after `cart.total`, `len(rows)` after `rows`. No: `cart.is_open` after `cart`.
+    pub(super) fn looks_at_all_of(&self, old: &Self) -> bool {
+        let measures = |own: &str| {
+            words(own).any(|word| listed("len length size count type typeof str bool n", word))
+        };
+        let covers = |own: &String| {
+            old.subjects
+                .iter()
+                .any(|was| holds(was, own) || holds(own, was) && measures(own))
+        };
+        self.form == Form::Throws || self.subjects.iter().any(covers)
+    }
+
     /// Whether a condition names the variable that it looks at.
     pub(super) fn is_about(&self, condition: &str) -> bool {
         let is_root = |word: &&str| !matches!(*word, "self" | "this" | "len" | "await");

@@ -176,9 +176,13 @@ fn declaring_call(tokens: Tokens<'_, '_>, framework: &Framework) -> Option<(Role
     let has_body = tokens
         .iter()
         .any(|token| matches!(*token, BLOCK | "=>" | "{" | "fn" | "do"));
+    let last_argument = tokens
+        .iter()
+        .rev()
+        .find(|token| !matches!(**token, ")" | ","));
+    let ends_in_reason = last_argument.is_some_and(|token| is_string(token));
     let is_annotation = names("skip fixme fail", before(tokens, next))
-        && !(is_string(at(tokens, next + 1))
-            || has_body && !is_string(before(tokens, tokens.len() - 1)));
+        && !(is_string(at(tokens, next + 1)) || has_body && !ends_in_reason);
     (!is_annotation).then_some((role, name))
 }
 

@@ -136,7 +136,8 @@ impl<'a> Edit<'a> {
                 .any(|kept| kept.key == lost.key);
         let handlers = |unit: &Unit| {
             let all = unit.statements.iter().flat_map(|(text, _)| words(text));
-            all.filter(|word| listed("catch except rescue", word)).count()
+            all.filter(|word| listed("catch except rescue", word))
+                .count()
         };
         let lets_error_through = gained("throw raise") || handlers(new) < handlers(old);
         self.replaced
@@ -180,7 +181,7 @@ impl<'a> Edit<'a> {
         let values = |unit: &'a Unit| {
             unit.statements
                 .iter()
-                .skip(usize::from(rows(unit) == 0))
+                .skip(usize::from(!unit.name.is_empty() && rows(unit) == 0))
                 .flat_map(|(_, literals)| literals)
         };
         let mut now = Tally::of(values(self.new.unit));

@@ -296,6 +296,10 @@ impl<'a> Removals<'a> {
             unbound_calls,
         } in self.found
         {
+            let goes_with_code = shipped.shrinks()
+                && named
+                    .iter()
+                    .any(|word| word.len() > 3 && shipped.is_edited_around(word));
             let is_no_longer_used = |word: &&str| !self.in_tests.contains(word);
             if let Some(name) = named
                 .into_iter()
@@ -306,6 +310,7 @@ impl<'a> Removals<'a> {
                 loss.message += &format!(", along with `{}`", name.trim_end_matches('='));
                 loss.kind = Kind::Doubtful;
             } else if self.additions > 0
+                || goes_with_code
                 || unbound_calls
                     .iter()
                     .any(|call| shipped.is_edited_around(call))

@@ -117,6 +117,17 @@ impl<'a> ShippedCode<'a> {
         }
     }
 
+    /// Whether the changed code lost three lines or more, as when a feature is taken back.
+    pub(super) fn shrinks(&self) -> bool {
+        let [old, new] = self.sides().each_ref().map(|side| {
+            side.text
+                .lines()
+                .filter(|line| words(line).next().is_some())
+                .count()
+        });
+        old >= new + 3
+    }
+
     /// Whether a file that the change edits holds this name.
     pub(super) fn is_edited_around(&self, name: &str) -> bool {
         self.sides().iter().all(|side| side.words.contains(name))

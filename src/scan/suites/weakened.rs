@@ -72,7 +72,7 @@ fn replaced(edit: &Edit<'_>, Pair { old, new }: &Pair<&Check>) -> Option<Loss> {
             // With more checks than before, the test may say the same in several smaller steps.
             let is_recast = is_pinned()
                 || edit.added_rows() > 0
-                || old.form == Form::Boolean && new.subjects != old.subjects
+                || !new.looks_at_all_of(old)
                 || edit
                     .gained
                     .iter()

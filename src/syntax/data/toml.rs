@@ -1,6 +1,6 @@
 //! TOML as a data tree.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -9,9 +9,11 @@ use crate::syntax::lines::Lines;
 
 pub(super) fn read(text: &str) -> Result<Node> {
     let lines = Lines::new(text);
-    let table = DeTable::parse(text).map_err(|error| {
+    let table = DeTable::parse(text).map_err(|mut error| {
         let line = lines.number_at(error.span().map_or(0, |span| span.start));
-        anyhow!("not valid TOML: line {line}: {}", error.message())
+        // Without its input, the error does not quote the file over several lines.
+        error.set_input(None);
+        anyhow::Error::new(error).context(format!("not valid TOML: line {line}"))
     })?;
     Ok(Node::new(1, map(table.get_ref(), &lines, 0)?))
 }

@@ -7,7 +7,7 @@ use crate::scan::fastpath::lexer::{Lexeme, Lexer};
 use crate::scan::fastpath::probe::Match;
 use crate::scan::recognise::construct::{Body, Caught, Certainty, Construct};
 use crate::scan::recognise::handler::handler;
-use crate::scan::recognise::loss::Loss;
+use crate::scan::recognise::loss::{self, Loss};
 use crate::scan::recognise::site::Site;
 use crate::scan::recognise::statement::{
     idle, is_constant, names_made_up_data, returns_made_up_data, together,
@@ -67,16 +67,12 @@ pub(super) fn error_branch(site: &Site<'_>) -> Option<Construct> {
             guarded(site, block),
         )
     };
-    // With no call in sight, the error may have come from anything.
-    let has_call = slice(site.source, guarded(site, block)).contains('(');
     // To return no error is to claim success, which is more than going on without a value.
     let claims_success = returns_error && ends_in_nil;
-    let construct = |body| { if has_call && !claims_success {
-            construct(body)
-        } else {
-            construct(body).losing(Loss::Unknown)
-        }
-    };
+    // With no call in sight, the error may have come from anything.
+    let call = guarded_call(site, block).filter(|_| !claims_success);
+    let construct =
+        |body| construct(body).losing(call.map_or(Loss::Unknown, |call| loss::of_call(site, call)));
     if returns_made_up_data(last) {
         return Some(construct(Body::MadeUp));
     }
@@ -159,6 +155,16 @@ fn guarded(site: &Site<'_>, block: Node<'_>) -> Span {
         .map_or(site.node.start_byte()..block.start_byte(), |node| {
             node.byte_range()
         })
+}
+
+/// The outermost call of that statement. Only its error is tested.
+fn guarded_call<'t>(site: &Site<'t>, block: Node<'_>) -> Option<Node<'t>> {
+    let span = guarded(site, block);
+    let statement = site
+        .parent()?
+        .descendant_for_byte_range(span.start, span.end)?;
+    let value = statement.child_by_field_name("right")?.named_child(0)?;
+    (value.kind() == "call_expression").then_some(value)
 }
 
 /// A `recover()` whose value nothing looks at.

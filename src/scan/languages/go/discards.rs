@@ -176,12 +176,15 @@ fn assigned(site: &Site<'_>, targets: &[Node<'_>], values: Node<'_>) -> Option<C
         (Certainty::Sure, Some(value)) if lost != Loss::Effect => {
             reads::weigh(site, site.text(*value), construct)
         }
-        (Certainty::Unlikely, Some(_)) if is_in_test(site) => construct.with(Certainty::Harmless),
+        (Certainty::Unlikely, Some(_))
+            if is_in_test(site) || !site.text(*call).contains("Exec") =>
+        {
+            construct.with(Certainty::Harmless)
+        }
         // Nothing but a linter's complaint about an error makes anyone write `_ = call()`.
-        (Certainty::Unlikely, None) if lost != Loss::Value => construct.doubted_if(
-            lost == Loss::Unknown && is_in_test(site),
-            "the test may fail anyway",
-        ),
+        (Certainty::Unlikely, None) if lost != Loss::Value => {
+            construct.doubted_if(is_in_test(site), "the test may fail anyway")
+        }
         (certainty, _) => construct.with(certainty),
     })
 }

@@ -11,10 +11,10 @@ pub(super) fn is_error(name: &str) -> bool {
     name == "e" || names_an_error(name)
 }
 
-/// In a function that is given a `testing.T`, or in a method of a suite.
+/// In a file that imports a test framework.
 pub(super) fn is_in_test(site: &Site<'_>) -> bool {
-    site.outwards().any(|outer| {
-        site.field_text(outer, "parameters").contains("testing.")
-            || site.field_text(outer, "receiver").ends_with("Suite)")
-    })
+    let imports = site.source.split("\nfunc ").next().unwrap_or_default();
+    ["\"testing\"", "/ginkgo", "/testify"]
+        .iter()
+        .any(|name| imports.contains(name))
 }

@@ -27,23 +27,11 @@ pub(super) fn weigh(site: &Site<'_>, value: &str, construct: Construct) -> Const
             construct.losing(Loss::Nothing)
         };
     }
-    let is_tested = first_use.starts_with("if ")
-        || site
-            .parent()
-            .is_some_and(|parent| parent.kind() == "if_statement");
     let could_report = words(site.field_text(function, "result")).next_back() == Some("error");
-    // Encoding a program's own value, or asking where it runs, does not fail in practice.
-    let hardly_fails = says(
-        slice(site.source, construct.subject.clone()),
-        &[
-            ".marshal",
-            "os.user",
-            "os.getwd",
-            "os.hostname",
-            "filepath.",
-        ],
-    );
-    if could_report && !is_tested && !hardly_fails {
+    // The missing value goes straight to the caller, with the word that all is well.
+    let claims_success =
+        could_report && first_use.starts_with("return ") && first_use.ends_with(", nil");
+    if claims_success {
         construct.losing(Loss::Unknown)
     } else {
         construct

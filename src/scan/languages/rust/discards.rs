@@ -178,6 +178,7 @@ fn certainty(site: &Site<'_>, value: Node<'_>) -> Option<Certainty> {
         {
             Certainty::Doubtful("this only fails when nobody listens")
         }
+        "inspect_err" => Certainty::Doubtful("the error may have been reported just before"),
         _ if by_path
             || FALLIBLE_CALLS.contains(&name)
             || !results.is_empty() && !results.contains(&false) =>

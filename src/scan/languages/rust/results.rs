@@ -243,7 +243,10 @@ fn rebuilt(site: &Site<'_>, variable: &str, value: &[Token<'_>], span: Span) -> 
         && !words.contains(&"custom");
     // Where only a string is wanted, `{error:#}` keeps all that can be kept.
     let loses = loses && !(is_string && slice(site.source, span.clone()).contains(":#}"));
-    let made = words.strip_prefix(&["{"]).unwrap_or(&words);
+    let made = words
+        .strip_prefix(&["{"])
+        .or(words.strip_prefix(&["Err", "("]))
+        .unwrap_or(&words);
     let is_variant = matches!(made, [first, "::", ..] if !matches!(*first, "anyhow" | "eyre"));
     let is_logged = matches!(
         made,

@@ -31,7 +31,7 @@ const PLAIN: &str = "append push add set insert update extend pop shift unshift 
 const REMOTE: &str = "api http https requests httpx axios client urllib db rows tx conn";
 /// Where a failed write cannot happen, or cannot be reported to anyone.
 const OUTLETS: &str =
-    "stdout stderr console builder sb buf hash hasher h w rw res resp response out discard tw";
+    "stdout stderr console builder sb bw buf hash hasher h w rw res resp response out discard tw";
 
 /// A call as it is written.
 pub(super) struct Call<'t> {
@@ -49,7 +49,10 @@ pub(super) fn loss(call: &Call<'_>, is_tidying: bool) -> Option<Loss> {
     if cannot_fail(call, &owners, &words) {
         return Some(Loss::Nothing);
     }
-    if lists(CLEANS, first) {
+    let undoes = says(call.arguments, &["lock_un"])
+        || says(call.callee, &["\"kill"])
+        || words.iter().any(|word| word == "kill");
+    if lists(CLEANS, first) || undoes {
         return Some(Loss::CleanUp);
     }
     if lists(REMOVES, first) {
@@ -93,7 +96,7 @@ pub(super) fn loss(call: &Call<'_>, is_tidying: bool) -> Option<Loss> {
     }
     let is_type = name.starts_with(char::is_uppercase) && receiver.is_empty();
     let is_plain = lists(PLAIN, first) || is_type;
-    (!is_plain || call.is_awaited).then_some(Loss::Unknown)
+    (!is_plain || call.is_awaited && first != "then").then_some(Loss::Unknown)
 }
 
 /// How many calls in a text are named like a write, a send or a command.
@@ -126,7 +129,9 @@ fn cannot_fail(call: &Call<'_>, owners: &[String], words: &[String]) -> bool {
             .iter()
             .any(|word| lists("flag flags pflag hidden deprecated", word)),
         "read" => owners == ["rand"],
-        "fprint" | "fprintf" | "fprintln" => is_outlet(&first_argument),
+        "fprint" | "fprintf" | "fprintln" | "copy" => {
+            is_outlet(&first_argument) && first_argument != ["out"]
+        }
         "write" | "writeln" | "flush" | "encode" if owners.is_empty() || owners == ["io"] => {
             (words.len() == 1 || words == ["write", "string"]) && is_outlet(&first_argument)
         }
