@@ -119,3 +119,16 @@ fn a_file_that_git_crypt_has_encrypted_is_named_as_not_read() {
         .passes()
         .says("not read: keys.py: git-crypt has encrypted it");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_folder_that_cannot_be_read_is_no_pass() {
+    let repo = Sandbox::with_policy(NO_REVIEW);
+    repo.write("closed/a.py", crate::SUPPRESSES);
+    // Root may read anything, so it gives that right up.
+    let limited = "setpriv --bounding-set -dac_override,-dac_read_search";
+    let script = format!(
+        "chmod 000 closed; [ $(id -u) = 0 ] && run='{limited}'; $run crucible-gate check --all; status=$?; chmod 755 closed; exit $status"
+    );
+    repo.sh(&script).is_undecided().says("closed/");
+}
