@@ -7,6 +7,7 @@ pub mod support;
 mod gate;
 mod import;
 mod lists;
+mod old_tests;
 mod perf;
 mod plain;
 mod rerun;
