@@ -16,6 +16,7 @@ mod gate;
 mod git;
 mod install;
 mod integration;
+mod overview;
 mod policy;
 mod process;
 mod project;

@@ -7,9 +7,11 @@ use anyhow::Result;
 use super::reply::Decision;
 use super::workplace::{Workplace, real_path};
 use super::writes::FileWrite;
+use crate::evidence::{Record, Refusal, folder_of};
 use crate::files::read_limited;
 use crate::gate::{self, Narrowing};
 use crate::git::{Entry, Repo, RepoPath, Request, Snapshot};
+use crate::overview::pending;
 use crate::policy::InForce;
 use crate::report::{Finding, Gate, Report};
 use crate::scan::{self, Side};
@@ -64,6 +66,27 @@ pub(super) fn check_work_tree(repo: &Repo, only: &[Gate]) -> Report {
         ..Narrowing::default()
     };
     gate::check(repo, Some(&Request::WorkTree), &narrowing)
+}
+
+/// The committed findings whose request a person has refused. To the work tree they are old debt.
+pub(super) fn refused_on_this_branch(repo: &Repo) -> Result<Vec<Finding>> {
+    let folder = folder_of(Refusal::KIND);
+    if !repo.has_folder(&Snapshot::from(repo.head()), &folder)? {
+        return Ok(Vec::new());
+    }
+    let mut change = repo.unpushed_change()?;
+    if !change.files.iter().any(|file| file.path.is_under(&folder)) {
+        return Ok(Vec::new());
+    }
+    // A fix counts before it is committed.
+    change.target = repo.snapshot_worktree()?;
+    change.files = repo.diff(&change.base, &change.target)?;
+    let mut refused = pending::pending_in(&gate::subject(repo, change)?)?;
+    refused.retain(|pending| pending.refusal.is_some());
+    Ok(refused
+        .into_iter()
+        .flat_map(|pending| pending.findings)
+        .collect())
 }
 
 /// One line for each problem and its remedy, errors first.

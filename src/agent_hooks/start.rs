@@ -1,10 +1,12 @@
-//! As a session starts: the open checkpoints, and a warning if the gate is off here.
+//! As a session starts: the open checkpoints, the refused requests, and a warning if the gate is off here.
 
 use std::path::Path;
 
 use anyhow::Result;
 
+use super::feedback;
 use super::workplace::Workplace;
+use crate::report::{Compared, Report};
 use crate::{install, relay};
 
 const OFF: &str = "crucible-gate may not see your commits and pushes here. Tell the user, and run `crucible-gate check` yourself before each:";
@@ -20,6 +22,14 @@ pub(super) fn briefing(folder: &Path) -> Result<String> {
     let reasons = install::reasons_it_is_off(&repo)?;
     if !reasons.is_empty() {
         text = format!("{OFF}\n- {}\n", reasons.join("\n- "));
+    }
+    let mut refused = Report::new(Compared::default());
+    refused.findings = feedback::refused_on_this_branch(&repo)?;
+    if !refused.findings.is_empty() {
+        text += &format!(
+            "crucible-gate: a person refused to waive these, so fix them:\n{}",
+            feedback::list(&refused)
+        );
     }
     Ok(text + &relay::open_here(&repo)?.to_context())
 }

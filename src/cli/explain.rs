@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::output::{Exit, Output};
 use crate::error::fault;
+use crate::gate;
 use crate::git::Repo;
 use crate::scan::catalog::{self, Explanation, Illustration};
 use crate::text::nearest;
@@ -20,7 +21,7 @@ const WIDTH: usize = 100;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A rule, as `crucible-gate rules` lists them
+    /// The name of any finding, such as swallowed-error or missing-verdict
     rule: String,
     /// The language of the example [default: the one with most files in this repository]
     #[arg(long, visible_alias = "lang", value_name = "NAME")]
@@ -30,6 +31,19 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
+    if let Some(rule) = gate::catalog::RULES
+        .iter()
+        .find(|rule| rule.id == args.rule)
+    {
+        let (why, fix) = (
+            wrapped(rule.why, "", ""),
+            wrapped(rule.fix, "Fix: ", "     "),
+        );
+        args.output.emit(rule, || {
+            format!("{}: {}\n\n{why}\n{fix}", rule.id, rule.summary)
+        })?;
+        return Ok(Exit::Passed);
+    }
     let mut rule = find_rule(&args.rule)?;
     let language = match &args.language {
         Some(typed) => Some(typed_language(&rule, typed)?),
@@ -43,14 +57,20 @@ pub fn run(args: Args) -> Result<Exit> {
 
 fn find_rule(typed: &str) -> Result<Explanation> {
     let rules = catalog::explanations();
-    let next_step = match nearest(typed, rules.iter().map(|rule| rule.id)) {
-        Some(near) => format!("did you mean `{near}`? `crucible-gate rules` lists them all"),
-        None => "`crucible-gate rules` lists them; a finding of another gate gives its next step in its help".to_owned(),
+    let of_gates = gate::catalog::RULES.iter().map(|rule| rule.id);
+    let next_step = match nearest(typed, rules.iter().map(|rule| rule.id).chain(of_gates)) {
+        Some(near) => {
+            format!("did you mean `{near}`? `crucible-gate rules` lists the scan's rules")
+        }
+        None => {
+            "give the name in a finding's brackets; `crucible-gate rules` lists the scan's rules"
+                .to_owned()
+        }
     };
     rules
         .into_iter()
         .find(|rule| rule.id == typed)
-        .ok_or_else(|| fault(format!("the scan has no rule `{typed}`"), next_step))
+        .ok_or_else(|| fault(format!("there is no rule `{typed}`"), next_step))
 }
 
 fn typed_language(rule: &Explanation, typed: &str) -> Result<&'static str> {

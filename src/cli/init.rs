@@ -1,13 +1,14 @@
 //! `crucible-gate init`.
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::output::{Exit, Format, Output};
+use super::output::{Exit, Format, Output, tell};
 use crate::error::fault;
+use crate::evidence::person;
 use crate::git::Repo;
-use crate::install::{self, Setup, Starter, Steps, When};
+use crate::install::{self, Preset, Setup, Starter, Steps, When};
 use crate::integration::hosts::Host;
 use crate::integration::pipeline::Service;
 use crate::text::{printable, shell_quote};
@@ -15,6 +16,7 @@ use crate::text::{printable, shell_quote};
 const EXAMPLES: &str = "\
 Examples:
   crucible-gate init                  Write a policy and install the hooks
+  crucible-gate init --preset team    Review each push, and let agents go on while a request waits
   crucible-gate init --review push    Ask for a verdict at push, not at each commit
   crucible-gate init --ci github      Also write a GitHub Actions workflow
   crucible-gate init --agent claude   Also guard Claude Code's commands and edits
@@ -25,7 +27,10 @@ In a bare repository it installs the pre-receive hook.";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// When a change needs a verdict [default: commit]
+    /// The policy to start from [default: strict]
+    #[arg(long, value_enum)]
+    preset: Option<Preset>,
+    /// When a change needs a verdict [default: commit, or push for the team preset]
     #[arg(long, value_enum, value_name = "WHEN")]
     review: Option<When>,
     /// Let lock files go without a verdict
@@ -34,6 +39,9 @@ pub struct Args {
     /// Also add a CI job
     #[arg(long, value_enum, value_name = "SERVICE", value_delimiter = ',')]
     ci: Vec<Service>,
+    /// With `--ci github`, also add a job that reviews the pull requests of authors who have no gate
+    #[arg(long, requires = "ci")]
+    review_job: bool,
     /// Also add hooks, skills and reviewers for an agent tool
     #[arg(long, value_enum, value_name = "HOST", value_delimiter = ',')]
     agent: Vec<Host>,
@@ -49,13 +57,23 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let repo = Repo::discover()?;
+    if args.review_job && !args.ci.contains(&Service::Github) {
+        return Err(fault(
+            "`--review-job` writes a job for GitHub only",
+            "on GitLab, run `crucible-gate review pull \"$CI_MERGE_REQUEST_IID\" --push BRANCH` in a job of your own",
+        ));
+    }
     let mut starter = Starter {
+        preset: args.preset.unwrap_or_default(),
         review: args.review,
         exempt_lock_files: args.exempt_lock_files,
     };
     let at_terminal = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
-    let may_ask =
-        at_terminal && !args.yes && args.review.is_none() && args.output.format == Format::Human;
+    let may_ask = at_terminal
+        && !args.yes
+        && args.review.is_none()
+        && args.preset.is_none()
+        && args.output.format == Format::Human;
     if may_ask && repo.root().is_ok() && !install::has_policy(&repo)? {
         starter = interview(starter)?;
     }
@@ -65,6 +83,7 @@ pub fn run(args: Args) -> Result<Exit> {
             starter,
             hooks: !args.no_hooks,
             services: args.ci,
+            review_job: args.review_job,
             hosts: args.agent,
         },
     )?;
@@ -99,12 +118,27 @@ fn next_step(done: &Steps) -> String {
     )
 }
 
+const PRESETS: &str = "\
+strict  Every commit needs a verdict. That costs 3 model calls, and about 3 more for each round of fixes.
+        Before your next commit of code, set up a reviewer: an agent program such as claude, or an endpoint.
+team    Every push needs one. That costs 3 calls for a clean branch, 1 for prose and none for lock files.
+        Commits need nothing. Set up a reviewer before your next push; your tests must run on this machine.
+Or say only when the strict review is needed: commit, push or off (the scan alone, with no model).";
+
 fn interview(starter: Starter) -> Result<Starter> {
-    let choices = [When::Commit, When::Push, When::Off].map(|when| (when.name(), when));
-    let review = choose(
-        "When must a change have a review verdict? commit, push or off",
-        &choices,
-    )?;
+    tell(PRESETS)?;
+    let choices = [
+        ("strict", (Preset::Strict, None)),
+        ("team", (Preset::Team, None)),
+        ("commit", (Preset::Strict, Some(When::Commit))),
+        ("push", (Preset::Strict, Some(When::Push))),
+        ("off", (Preset::Strict, Some(When::Off))),
+    ];
+    let (preset, review) = choose("Which policy? strict, team, commit, push or off", &choices)?;
+    if preset == Preset::Team {
+        return Ok(Starter { preset, ..starter });
+    }
+    let review = review.unwrap_or_default();
     let exempt_lock_files = starter.exempt_lock_files
         || review != When::Off
             && choose(
@@ -112,6 +146,7 @@ fn interview(starter: Starter) -> Result<Starter> {
                 &[("no", false), ("yes", true)],
             )?;
     Ok(Starter {
+        preset,
         review: Some(review),
         exempt_lock_files,
     })
@@ -121,20 +156,13 @@ fn interview(starter: Starter) -> Result<Starter> {
 fn choose<T: Copy>(question: &str, choices: &[(&str, T)]) -> Result<T> {
     let default = choices.first().map_or("", |(name, _)| name);
     loop {
-        write!(std::io::stderr(), "{question} [{default}]: ")
-            .context("cannot write to the terminal")?;
-        let mut answer = String::new();
-        if std::io::stdin()
-            .read_line(&mut answer)
-            .context("cannot read the answer")?
-            == 0
-        {
+        let Some(answer) = person::ask(&format!("{question} [{default}]:"))? else {
             return Err(fault(
                 "no answer was given, so nothing was changed",
-                "pass `--review commit|push|off`",
+                "pass `--preset strict|team`, or `--review commit|push|off`",
             ));
-        }
-        let answer = answer.trim().to_lowercase();
+        };
+        let answer = answer.to_lowercase();
         if let Some((_, choice)) = choices.iter().find(|(name, _)| name.starts_with(&answer)) {
             return Ok(*choice);
         }

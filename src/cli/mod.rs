@@ -13,6 +13,7 @@ mod output;
 mod proof;
 mod prune;
 mod relay;
+mod replay;
 mod reproduce;
 mod review;
 mod route;
@@ -20,9 +21,11 @@ mod rules;
 mod schema;
 mod scope;
 mod spec;
+mod status;
 mod uninstall;
 mod verbose;
 mod waive;
+mod waive_waiting;
 mod workflow;
 
 use std::ffi::OsString;
@@ -60,6 +63,8 @@ enum Command {
     Doctor(doctor::Args),
     Review(review::Args),
     Waive(waive::Args),
+    Status(status::Args),
+    Replay(replay::Args),
     Proof(proof::Args),
     Relay(relay::Args),
     Spec(spec::Args),
@@ -86,6 +91,8 @@ impl Command {
             Self::Doctor(args) => doctor::run(args),
             Self::Review(args) => review::run(args),
             Self::Waive(args) => waive::run(args),
+            Self::Status(args) => status::run(args),
+            Self::Replay(args) => replay::run(args),
             Self::Proof(args) => proof::run(args),
             Self::Relay(args) => relay::run(args),
             Self::Spec(args) => spec::run(args),

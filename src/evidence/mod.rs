@@ -10,6 +10,7 @@ mod patch;
 pub mod person;
 pub mod recent;
 mod record;
+mod request;
 mod signature;
 pub mod spent;
 mod store;
@@ -20,9 +21,15 @@ pub use note::Note;
 pub use record::{
     Envelope, FOLDER, Kind, NewerFormat, Record, Signers, Stored, folder_of, has_record_path,
 };
-pub use store::{History, is_record, on_disk, read, remove, restore, save};
+pub use request::{Refusal, WaiverRequest};
+pub use store::{History, commit, is_record, on_disk, read, remove, restore, save, seal};
 pub use subject::Subject;
 pub use waiver::{WaivedFinding, Waiver, is_waivable};
 
 /// The kinds of record that belong to no one gate.
-pub const RECORDS: &[Kind] = &[Kind::of::<Waiver>(), Kind::of::<Note>()];
+pub const RECORDS: &[Kind] = &[
+    Kind::of::<Waiver>(),
+    Kind::of::<WaiverRequest>(),
+    Kind::of::<Refusal>(),
+    Kind::of::<Note>(),
+];

@@ -41,14 +41,20 @@ pub fn confirm(policy: &Policy, yes: bool, question: &str) -> Result<Option<Conf
             "ask a person to run this command at a terminal",
         ));
     }
-    write!(std::io::stderr(), "{} [y/N] ", printable_block(question))
+    let answer = ask(&format!("{question} [y/N]"))?.unwrap_or_default();
+    Ok(matches!(answer.to_lowercase().as_str(), "y" | "yes").then_some(Confirmed::Terminal))
+}
+
+/// Shows `question` and reads one line, which is trimmed. `None` at the end of the input.
+pub fn ask(question: &str) -> Result<Option<String>> {
+    write!(std::io::stderr(), "{} ", printable_block(question))
         .context("cannot ask the question")?;
     let mut answer = String::new();
-    std::io::stdin()
+    let length = std::io::stdin()
         .lock()
         .read_line(&mut answer)
         .context("cannot read the answer")?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes").then_some(Confirmed::Terminal))
+    Ok((length > 0).then(|| answer.trim().to_owned()))
 }
 
 /// The name that a record gives for the person. It is a claim; only a signature proves it.

@@ -8,18 +8,24 @@ use jiff::Timestamp;
 use super::record::MAX_BYTES;
 use super::{Envelope, Record, folder_of, has_record_path};
 use crate::files::{read_limited, remove_if_present, safe_join, write_atomic_via};
-use crate::git::{Entry, Mode, Repo, RepoPath};
+use crate::git::{Entry, Mode, ObjectId, Repo, RepoPath};
 use crate::policy::Policy;
 
 /// Signs a record where that is due, writes it under the name that its content gives, and stages it.
 pub fn save<T: Record>(repo: &Repo, policy: &Policy, record: &T) -> Result<RepoPath> {
-    let save = || {
+    restore(repo, &seal(repo, policy, record)?)
+        .with_context(|| format!("cannot save the {}", T::KIND))
+}
+
+/// The record with its time and, where that is due, its signature. Nothing is written.
+pub fn seal<T: Record>(repo: &Repo, policy: &Policy, record: &T) -> Result<Envelope> {
+    let seal = || -> Result<Envelope> {
         let mut envelope = Envelope::new(record, Timestamp::now())?;
         envelope.body::<T>()?;
         envelope.sign(repo, T::SIGNED_BY, &policy.trust)?;
-        restore(repo, &envelope)
+        Ok(envelope)
     };
-    save().with_context(|| format!("cannot save the {}", T::KIND))
+    seal().with_context(|| format!("cannot save the {}", T::KIND))
 }
 
 /// Writes and stages a record that exists already, such as one from history.
@@ -34,6 +40,19 @@ pub fn restore(repo: &Repo, envelope: &Envelope) -> Result<RepoPath> {
     repo.stage(std::slice::from_ref(&path))
         .with_context(|| format!("{path} is written but not staged"))?;
     Ok(path)
+}
+
+/// A commit on top of `parent` that adds these records, and is on no branch yet.
+pub fn commit(
+    repo: &Repo,
+    parent: &ObjectId,
+    records: &[Envelope],
+    message: &str,
+) -> Result<ObjectId> {
+    let files = records
+        .iter()
+        .map(|record| Ok((record.path(), record.to_file()?)));
+    repo.commit_on_top(parent, &files.collect::<Result<Vec<_>>>()?, message)
 }
 
 /// Deletes records from the work tree and the index.

@@ -94,6 +94,17 @@ impl<'a> Subject<'a> {
         )
     }
 
+    /// Those that stand in the base, and that the change keeps. With none there, this starts no process.
+    pub fn inherited<T: Record>(&self) -> Result<Vec<Stored<T>>> {
+        let (base, folder) = (&self.change.base, folder_of(T::KIND));
+        if !self.repo.has_folder(base, &folder)? {
+            return Ok(Vec::new());
+        }
+        let mut files = self.repo.list(base, &[folder])?;
+        files.retain(|(path, _)| self.change.file(path).is_none());
+        self.load_records(files)
+    }
+
     /// Those that the change's commits added and deleted again. This runs git.
     pub fn pruned<T: Record>(&self) -> Result<Vec<Stored<T>>> {
         let Some(target) = &self.change.scope.target_commit else {

@@ -30,6 +30,16 @@ pub struct WaivedFinding {
     pub path: Option<RepoPath>,
 }
 
+impl WaivedFinding {
+    pub fn of(finding: &Finding) -> Self {
+        Self {
+            fingerprint: finding.fingerprint.clone(),
+            rule: finding.rule.to_owned(),
+            path: finding.path.clone(),
+        }
+    }
+}
+
 impl Waiver {
     pub fn new(
         reason: &str,
@@ -38,16 +48,11 @@ impl Waiver {
         findings: &[Finding],
         change: Vec<FileChange>,
     ) -> Self {
-        let waived = |finding: &Finding| WaivedFinding {
-            fingerprint: finding.fingerprint.clone(),
-            rule: finding.rule.to_owned(),
-            path: finding.path.clone(),
-        };
         Self {
             reason: mask_secrets(reason.trim()),
             by,
             confirmed,
-            findings: findings.iter().map(waived).collect(),
+            findings: findings.iter().map(WaivedFinding::of).collect(),
             change,
         }
     }
@@ -71,35 +76,42 @@ impl Record for Waiver {
     const SIGNED_BY: Signers = Signers::People;
 
     fn summary(&self) -> String {
-        let what = match &self.findings[..] {
-            [only] if self.change.is_empty() => {
-                format!(
-                    "{}{}",
-                    only.rule,
-                    only.path
-                        .as_ref()
-                        .map(|path| format!(" in {path}"))
-                        .unwrap_or_default()
-                )
-            }
-            several if self.change.is_empty() => count(several.len(), "finding"),
-            _ => format!("a change of {}", count(self.change.len(), "file")),
-        };
+        let what = describe_waived(&self.findings, &self.change);
         format!("{} waived {what}: {}", self.by, self.reason)
     }
 
     fn validate(&self) -> Result<()> {
-        ensure!(!self.reason.is_empty(), "the reason is empty");
-        ensure!(
-            self.reason.len() <= MAX_REASON_BYTES,
-            "the reason is longer than the limit of {MAX_REASON_BYTES} bytes"
-        );
         ensure!(
             !self.findings.is_empty() || !self.change.is_empty(),
             "it waives nothing"
         );
-        Ok(())
+        validate_reason(&self.reason)
     }
+}
+
+/// "suppression in a.py", "2 findings" or "a change of 3 files".
+pub(super) fn describe_waived(findings: &[WaivedFinding], change: &[FileChange]) -> String {
+    match findings {
+        _ if !change.is_empty() => format!("a change of {}", count(change.len(), "file")),
+        [
+            WaivedFinding {
+                rule,
+                path: Some(path),
+                ..
+            },
+        ] => format!("{rule} in {path}"),
+        [only] => only.rule.clone(),
+        several => count(several.len(), "finding"),
+    }
+}
+
+pub(super) fn validate_reason(reason: &str) -> Result<()> {
+    ensure!(!reason.is_empty(), "the reason is empty");
+    ensure!(
+        reason.len() <= MAX_REASON_BYTES,
+        "the reason is longer than the limit of {MAX_REASON_BYTES} bytes"
+    );
+    Ok(())
 }
 
 /// Broken or forged evidence is removed, not waived, and a checkpoint has its own commands.
@@ -149,13 +161,7 @@ impl Subject<'_> {
 
     /// The waivers that stand in the base, and that the change keeps.
     pub fn inherited_waivers(&self) -> Result<Vec<Stored<Waiver>>> {
-        let (base, folder) = (&self.change.base, folder_of(Waiver::KIND));
-        if !self.repo.has_folder(base, &folder)? {
-            return Ok(Vec::new());
-        }
-        let mut files = self.repo.list(base, &[folder])?;
-        files.retain(|(path, _)| self.change.file(path).is_none());
-        let mut waivers = self.load_records::<Waiver>(files)?;
+        let mut waivers = self.inherited::<Waiver>()?;
         waivers.retain(|stored| stored.record.confirmed.is_allowed_by(&self.policy));
         waivers.dedup_by(|a, b| a.is_copy_of(b));
         Ok(waivers)

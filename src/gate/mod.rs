@@ -2,9 +2,13 @@
 
 mod adoption;
 mod archive;
+pub mod catalog;
 mod debt;
+mod drafts;
 mod policy;
 mod records;
+pub mod requests;
+mod revert;
 pub mod review;
 mod scan;
 mod select;
@@ -18,13 +22,14 @@ pub use archive::{Event, events, spent_records};
 pub use debt::Folder;
 #[cfg(any(test, fuzzing))]
 pub use records::kind_of;
+pub use scan::check_files as scan_files;
 pub use select::{select, select_one};
-pub use waivable::{Wanted, to_waive};
+pub use waivable::{Wanted, to_waive, waivers_are_off};
 
 use crate::evidence::Subject;
-use crate::git::{Change, Repo, RepoPath, Request, ScopeKind};
+use crate::git::{Change, Destination, Repo, RepoPath, Request, ScopeKind};
 use crate::policy::Origin;
-use crate::report::{Compared, Gate, GateOutcome, Report, Status};
+use crate::report::{Compared, Finding, Gate, GateOutcome, Report, Status};
 use crate::workflow::{reproduce, spec};
 use crate::{proof, relay};
 
@@ -67,7 +72,13 @@ pub fn subject(repo: &Repo, change: Change) -> Result<Subject<'_>> {
 pub fn check(repo: &Repo, request: Option<&Request>, narrowing: &Narrowing) -> Report {
     let judge_change = |change: Change| {
         let scope = compared(&change);
-        let report = subject(repo, change).and_then(|subject| judge(&subject, narrowing));
+        let report = subject(repo, change).and_then(|subject| {
+            let mut report = judge(&subject, narrowing)?;
+            if narrowing.only.is_empty() && narrowing.paths.is_empty() {
+                revert::join_findings(&subject, &mut report)?;
+            }
+            Ok(report)
+        });
         report.unwrap_or_else(|error| Report::undecided(scope, &error))
     };
     let selected = match select(repo, request) {
@@ -112,10 +123,34 @@ pub fn judge(subject: &Subject, narrowing: &Narrowing) -> Result<Report> {
 
     let mut report = Report::new(narrowing.describe(compared_under_policy(subject, narrowing)));
     waivers::apply(subject, &mut outcomes, &mut report)?;
-    for (gate, outcome) in outcomes {
+    let is_draft = change.scope.destination == Destination::Draft;
+    if is_draft {
+        report
+            .scope
+            .notes
+            .push("a draft, so nothing blocks".to_owned());
+    }
+    for (gate, mut outcome) in outcomes {
+        requests::apply(subject, &mut outcome.findings, requests::may_wait(subject))?;
+        if is_draft {
+            drafts::only_warn(&mut outcome);
+        }
         report.add(gate, outcome);
     }
     Ok(report)
+}
+
+/// Applies waivers and requests to findings that were made outside `judge`, and returns those that are not waived.
+pub fn unwaived(subject: &Subject, gate: Gate, findings: Vec<Finding>) -> Result<Vec<Finding>> {
+    let mut outcomes = [(gate, GateOutcome::from(findings))];
+    waivers::apply(
+        subject,
+        &mut outcomes,
+        &mut Report::new(Compared::default()),
+    )?;
+    let [(_, mut outcome)] = outcomes;
+    requests::apply(subject, &mut outcome.findings, requests::may_wait(subject))?;
+    Ok(outcome.findings)
 }
 
 fn run_gate(gate: Gate, subject: &Subject) -> Result<GateOutcome> {

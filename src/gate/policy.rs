@@ -80,10 +80,5 @@ fn loosened(Loosening { key, what }: &Loosening, text: &str) -> Finding {
 }
 
 fn policy_change(identity: &[&[u8]], message: String) -> Finding {
-    let finding = Finding::error(Gate::Policy, "policy-change", identity, message, "");
-    let help = format!(
-        "undo it, or ask a person to run `crucible-gate waive {} --reason TEXT`",
-        finding.fingerprint
-    );
-    Finding { help, ..finding }
+    Finding::error(Gate::Policy, "policy-change", identity, message, "undo it")
 }

@@ -1,10 +1,13 @@
 //! Chooses the changes to judge.
 
+use super::drafts;
 use anyhow::Result;
 
 use crate::error::fault;
 use crate::evidence::{has_record_path, is_record};
-use crate::git::{Change, FileChange, Repo, Request, ScopeKind, Selected, ci};
+use crate::git::{
+    Change, Destination, FileChange, RefUpdate, Repo, Request, ScopeKind, Selected, ci,
+};
 use crate::project::{ci_service, is_code};
 use crate::text::count;
 
@@ -16,7 +19,11 @@ pub fn select(repo: &Repo, request: Option<&Request>) -> Result<Selected> {
         Some(Request::WorkTree) => Ok(repo.worktree_change()?.into()),
         Some(Request::Range { from, to }) => Ok(repo.range_change(from, to)?.into()),
         Some(Request::Unpushed) => repo.unpushed(),
-        Some(Request::Push(push)) => repo.pushed(push),
+        Some(Request::Push(push)) => {
+            let pushed: Vec<&str> = push.updates.iter().filter_map(RefUpdate::branch).collect();
+            let default = repo.default_tip_beside(push)?;
+            repo.pushed(push, &drafts::names(repo, default.as_ref(), &pushed)?)
+        }
         None => {
             if let Some(event) = ci::event(repo)? {
                 return event_and_work(repo, event);
@@ -56,9 +63,16 @@ fn event_and_work(repo: &Repo, event: ci::Event) -> Result<Selected> {
         ci::Event::Names(request) => select(repo, Some(request))?,
         ci::Event::NamesNothing(_) => Selected::default(),
     };
+    if ci::decides_a_merge_request() {
+        for change in selected.changes.iter_mut().chain(&mut selected.latest) {
+            change.scope.destination = Destination::Final;
+        }
+    }
+    let default = repo.likely_default_branch()?.map(|default| default.tip);
+    let drafts = drafts::names(repo, default.as_ref(), &[])?;
     selected
         .changes
-        .extend(ci::commits_of_the_job(repo, &selected.changes)?);
+        .extend(ci::commits_of_the_job(repo, &selected.changes, &drafts)?);
     if repo.root().is_ok()
         && let Some(work) = uncommitted_work(repo)?
     {

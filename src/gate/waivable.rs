@@ -99,11 +99,13 @@ fn whole_change(subject: Subject<'_>) -> Result<(Subject<'_>, Vec<Finding>)> {
         ));
     }
     let mut findings = judge(&subject, &Narrowing::default())?.findings;
-    findings.retain(|finding| finding.blocks() && is_waivable(finding, &subject.policy));
+    findings.retain(|finding| {
+        (finding.blocks() || finding.request.is_some()) && is_waivable(finding, &subject.policy)
+    });
     Ok((subject, findings))
 }
 
-fn waivers_are_off() -> anyhow::Error {
+pub fn waivers_are_off() -> anyhow::Error {
     fault(
         "the policy has `waivers = \"off\"`",
         "mend the finding; only a `policy-change` can still be waived",

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::committed::borrowed_policy_note;
 use super::range::merge_of;
 use super::upstream::USUAL_NAMES;
-use super::{Change, ObjectId, Repo, ScopeKind, Selected, Upstream};
+use super::{Change, Destination, ObjectId, Repo, ScopeKind, Selected, Upstream};
 
 /// A branch or a tag that is to be judged.
 pub(super) struct Candidate<'a> {
@@ -18,6 +18,21 @@ pub(super) struct Candidate<'a> {
     /// What the remote had under this name, if this clone has that commit.
     pub old: Option<ObjectId>,
     pub default: &'a Upstream,
+    pub drafts: &'a [String],
+}
+
+impl Candidate<'_> {
+    pub fn is_draft(&self, branch: &str) -> bool {
+        branch != self.default.branch && self.drafts.iter().any(|draft| draft == branch)
+    }
+
+    fn destination(&self) -> Destination {
+        match self.branch {
+            Some(branch) if self.is_draft(branch) => Destination::Draft,
+            Some(branch) if branch != self.default.branch => Destination::Branch,
+            _ => Destination::Final,
+        }
+    }
 }
 
 impl Repo {
@@ -61,6 +76,7 @@ impl Repo {
             Some(policy),
         )?;
         change.scope.notes = notes;
+        change.scope.destination = candidate.destination();
         if fork != change.scope.base_commit {
             change.scope.fork_commit = fork;
         }
@@ -98,7 +114,10 @@ impl Repo {
         };
         let mut accepted = vec![default.tip.clone()];
         for (branch, tip) in self.branches_beside(default)? {
-            if Some(branch.as_str()) != candidate.branch && is_shared(&branch, &tip)? {
+            if Some(branch.as_str()) != candidate.branch
+                && !candidate.is_draft(&branch)
+                && is_shared(&branch, &tip)?
+            {
                 tracing::debug!("{branch} is a shared branch, so its commits are not new");
                 accepted.push(tip);
             }
@@ -177,6 +196,7 @@ impl Repo {
             tip: head,
             old,
             default: &default,
+            drafts: &[],
         };
         if candidate.branch != Some(&default.branch) {
             return self.whole_branch(&candidate, false);

@@ -17,10 +17,22 @@ pub enum ScopeKind {
     All,
 }
 
+/// Where a change is going, which decides whether a finding may wait for a person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Destination {
+    /// A commit, or a branch other than the default one.
+    Branch,
+    /// A pushed branch that the policy calls a draft.
+    Draft,
+    /// The default branch, a tag, a pull request or a range.
+    Final,
+}
+
 /// What a change compares, in terms of commits.
 #[derive(Clone, Debug)]
 pub struct Scope {
     pub kind: ScopeKind,
+    pub destination: Destination,
     /// For people: "staged changes against HEAD".
     pub description: String,
     /// The flags that select this change again: `--staged`, or `--range A..B`.

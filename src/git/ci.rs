@@ -41,7 +41,11 @@ pub fn event(repo: &Repo) -> Result<Option<Event>> {
 }
 
 /// The commits that were made in this job, as by an agent that runs in it. `judged` are the event's changes.
-pub fn commits_of_the_job(repo: &Repo, judged: &[Change]) -> Result<Option<Change>> {
+pub fn commits_of_the_job(
+    repo: &Repo,
+    judged: &[Change],
+    drafts: &[String],
+) -> Result<Option<Change>> {
     let checked_out = variable("GITHUB_SHA").or_else(|| variable("CI_COMMIT_SHA"));
     let (Some(checked_out), Some(head)) = (checked_out, repo.head()) else {
         return Ok(None);
@@ -50,11 +54,11 @@ pub fn commits_of_the_job(repo: &Repo, judged: &[Change]) -> Result<Option<Chang
         return Ok(None);
     }
     let mut accepted = vec![ObjectId::parse(checked_out)?];
-    accepted.extend(
-        repo.branches("refs/remotes/")?
-            .into_iter()
-            .map(|branch| branch.tip),
-    );
+    for branch in repo.branch_tips()? {
+        if branch.remote.is_some() && !drafts.contains(&branch.name) {
+            accepted.push(branch.tip);
+        }
+    }
     for change in judged {
         accepted.extend(change.scope.target_commit.clone());
         accepted.extend(change.scope.bases.iter().cloned());
@@ -71,6 +75,11 @@ pub fn commits_of_the_job(repo: &Repo, judged: &[Change]) -> Result<Option<Chang
         return Ok(None);
     }
     Ok(Some(change))
+}
+
+/// GitLab shows a branch's pipeline as that of its open merge request.
+pub fn decides_a_merge_request() -> bool {
+    is_on("GITLAB_CI") && variable("CI_OPEN_MERGE_REQUESTS").is_some()
 }
 
 fn is_on(name: &str) -> bool {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::change::Scope;
+use super::change::{Destination, Scope};
 use super::{Change, Merge, ObjectId, POLICY_FILE, Repo, ScopeKind, Snapshot, Walk};
 
 impl Repo {
@@ -22,6 +22,7 @@ impl Repo {
         let from = self.range_start(&bases, &target, policy_commit.as_ref())?;
         let scope = Scope {
             kind,
+            destination: Destination::Final,
             description,
             flags: self.range_flags(&from, &target),
             base_commit,

@@ -10,10 +10,24 @@ use crate::error::fault;
 use crate::text::shell_quote;
 
 impl Repo {
-    pub fn pushed(&self, push: &Push) -> Result<Selected> {
+    /// The default branch's tip, if a pushed branch or tag is measured against it.
+    pub fn default_tip_beside(&self, push: &Push) -> Result<Option<ObjectId>> {
+        for update in &push.updates {
+            if update.new.is_some()
+                && !update.name.starts_with("refs/notes/")
+                && let Some(default) = self.default_beside(push, update)?
+            {
+                return Ok(Some(default.tip));
+            }
+        }
+        Ok(None)
+    }
+
+    /// `drafts` are the short names of the draft branches.
+    pub fn pushed(&self, push: &Push, drafts: &[String]) -> Result<Selected> {
         let mut all = Selected::default();
         for update in &push.updates {
-            let one = self.pushed_ref(push, update)?;
+            let one = self.pushed_ref(push, update, drafts)?;
             all.changes.extend(one.changes);
             all.latest = all.latest.or(one.latest);
             all.not_judged.extend(one.not_judged);
@@ -21,7 +35,7 @@ impl Repo {
         Ok(all)
     }
 
-    fn pushed_ref(&self, push: &Push, update: &RefUpdate) -> Result<Selected> {
+    fn pushed_ref(&self, push: &Push, update: &RefUpdate, drafts: &[String]) -> Result<Selected> {
         let name = update.branch().unwrap_or(&update.name);
         let Some(new) = &update.new else {
             return Ok(not_judged(name, "it is deleted"));
@@ -57,11 +71,12 @@ impl Repo {
             tip,
             old,
             default: &default,
+            drafts,
         };
         if push.default_branch.is_some() {
             return self.whole_branch(&candidate, push.is_protected);
         }
-        let mut accepted = self.on_the_remote(push, &default)?;
+        let mut accepted = self.on_the_remote(push, &candidate)?;
         accepted.extend(candidate.old.clone());
         let change =
             self.change_since(&candidate, &accepted, self.moved_forward_from(&candidate)?)?;
@@ -105,8 +120,9 @@ impl Repo {
         }))
     }
 
-    /// The tips whose commits are not new to the remote. Refs such as notes are not judged, so they do not count.
-    fn on_the_remote(&self, push: &Push, default: &Upstream) -> Result<Vec<ObjectId>> {
+    /// The tips whose commits are not new to the remote. Drafts and notes have not passed, so they do not count.
+    fn on_the_remote(&self, push: &Push, candidate: &Candidate) -> Result<Vec<ObjectId>> {
+        let default = candidate.default;
         let mut folders = if push.on_server {
             vec!["refs/heads/".to_owned(), "refs/tags/".to_owned()]
         } else {
@@ -122,13 +138,17 @@ impl Repo {
         folders.dedup();
         let mut tips = vec![default.tip.clone()];
         for folder in folders {
-            tips.extend(self.branches(&folder)?.into_iter().map(|branch| branch.tip));
+            for branch in self.branches(&folder)? {
+                if !candidate.is_draft(branch.name.strip_prefix(&folder).unwrap_or_default()) {
+                    tips.push(branch.tip);
+                }
+            }
         }
-        for update in push
-            .updates
-            .iter()
-            .filter(|update| update.branch().is_some())
-        {
+        for update in push.updates.iter().filter(|update| {
+            update
+                .branch()
+                .is_some_and(|branch| !candidate.is_draft(branch))
+        }) {
             tips.extend(update.old.clone());
             // The default branch is judged whole, and its refusal stops the whole push.
             if update.branch() == Some(&default.branch)

@@ -4,7 +4,7 @@ use std::sync::PoisonError;
 
 use anyhow::Result;
 
-use super::change::Scope;
+use super::change::{Destination, Scope};
 use super::listing::parse_raw_listing;
 use super::{Change, FileChange, Repo, ScopeKind, Snapshot};
 
@@ -56,6 +56,7 @@ impl Repo {
         let (policy_commit, note) = self.policy_or_default(self.head().cloned(), None)?;
         let scope = Scope {
             kind,
+            destination: Destination::Branch,
             description: format!("{what} against {against}"),
             flags: flags.to_owned(),
             base_commit: self.head().cloned(),

@@ -13,8 +13,8 @@ use crate::git::hooks::Event;
 use crate::git::{POLICY_FILE, Repo};
 use crate::integration::document::Syntax;
 use crate::integration::hosts::{self, Host};
-use crate::integration::pipeline::Service;
-use crate::integration::{Integration, IntegrationKind, lefthook};
+use crate::integration::pipeline::{self, Service};
+use crate::integration::{Integration, IntegrationKind, attributes, lefthook};
 use crate::policy::InForce;
 
 const CI_NOTE: &str = "the CI job needs the variables CRUCIBLE_GATE_ARCHIVE and CRUCIBLE_GATE_SHA256 (a release archive), \
@@ -24,6 +24,7 @@ pub struct Setup {
     pub starter: Starter,
     pub hooks: bool,
     pub services: Vec<Service>,
+    pub review_job: bool,
     pub hosts: Vec<Host>,
 }
 
@@ -77,12 +78,28 @@ fn requested_edits(site: &Site, setup: &Setup, done: &mut Steps) -> Result<Vec<E
         ));
     };
     let mut edits = Vec::from_iter(policy(site, setup.starter, done)?);
+    if !edits.is_empty() {
+        edits.push(plan(
+            site,
+            &Integration::new(attributes::PATH, IntegrationKind::Attributes),
+        )?);
+    }
     for service in &setup.services {
         edits.push(plan(
             site,
             &Integration::new(service.path(), IntegrationKind::Pipeline(*service)),
         )?);
         done.notes.push(CI_NOTE.to_owned());
+    }
+    if setup.review_job {
+        edits.push(plan(
+            site,
+            &Integration::new(pipeline::REVIEW_PATH, IntegrationKind::ReviewJob),
+        )?);
+        done.notes.push(format!(
+            "the top of {} lists the secrets that it needs",
+            pipeline::REVIEW_PATH
+        ));
     }
     for host in &setup.hosts {
         site.plan_files(hosts::install(root, *host)?, &mut edits)?;
@@ -95,7 +112,7 @@ fn requested_edits(site: &Site, setup: &Setup, done: &mut Steps) -> Result<Vec<E
 fn policy(site: &Site, starter: Starter, done: &mut Steps) -> Result<Option<Edit>> {
     if !has_policy(site.repo)? {
         return site
-            .plan(POLICY_FILE, |_| Ok(Some(starter.text())))
+            .plan(POLICY_FILE, |_| Ok(Some(starter.text(site.repo)?)))
             .map(Some);
     }
     InForce::in_folder(site.repo.root()?)?;

@@ -19,7 +19,7 @@ pub use doctor::{Check, Health, diagnose, reasons_it_is_off, sees_every_pushed_r
 pub use init::{Setup, init};
 pub use lfs::upload_lfs_objects;
 pub use site::late_fixes;
-pub use starter::{Starter, When, has_policy};
+pub use starter::{Preset, Starter, When, has_policy};
 pub use step::Steps;
 pub use uninstall::{Removal, uninstall};
 pub use work_trees::gate_new_work_tree;

@@ -9,7 +9,7 @@ use super::step::Steps;
 use super::{doctor, lfs, shim, work_trees};
 use crate::git::{POLICY_FILE, Repo};
 use crate::integration::hosts::{self, Host, Status};
-use crate::integration::pipeline::Service;
+use crate::integration::pipeline::{REVIEW_PATH, Service};
 use crate::integration::{Integration, IntegrationKind};
 
 pub struct Removal {
@@ -29,6 +29,7 @@ pub fn uninstall(repo: &Repo, removal: &Removal) -> Result<Steps> {
         Vec::new()
     };
     if removal.ci {
+        integrations.push(Integration::new(REVIEW_PATH, IntegrationKind::ReviewJob));
         for service in Service::ALL {
             integrations.push(Integration::new(
                 service.path(),

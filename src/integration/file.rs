@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::document::Syntax;
 use super::pipeline::Service;
-use super::{framework, husky, lefthook, script, simple_git_hooks};
+use super::{attributes, framework, husky, lefthook, pipeline, script, simple_git_hooks};
 use crate::git::hooks::Event;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,6 +15,8 @@ pub enum IntegrationKind {
     Framework,
     Lefthook,
     Pipeline(Service),
+    ReviewJob,
+    Attributes,
 }
 
 pub struct Integration {
@@ -41,6 +43,8 @@ impl Integration {
             IntegrationKind::Framework => framework::add(&self.path, text),
             IntegrationKind::Lefthook => lefthook::add(Syntax::of(&self.path), text),
             IntegrationKind::Pipeline(service) => service.add(old),
+            IntegrationKind::ReviewJob => pipeline::add_review_job(old),
+            IntegrationKind::Attributes => Ok(attributes::add(old)),
         }
     }
 
@@ -55,6 +59,9 @@ impl Integration {
             IntegrationKind::Framework => framework::remove(&self.path, old).map(Some),
             IntegrationKind::Lefthook => lefthook::remove(Syntax::of(&self.path), old).map(Some),
             IntegrationKind::Pipeline(service) => service.remove(old),
+            IntegrationKind::ReviewJob => Ok(pipeline::remove_review_job(old)),
+            // The records stay, so their mark does too.
+            IntegrationKind::Attributes => Ok(Some(old.to_owned())),
         }
     }
 }
@@ -93,6 +100,12 @@ fn kinds_at(path: &str, existed: bool) -> Vec<IntegrationKind> {
         if service.path() == path {
             kinds.push(IntegrationKind::Pipeline(service));
         }
+    }
+    if path == pipeline::REVIEW_PATH {
+        kinds.push(IntegrationKind::ReviewJob);
+    }
+    if path == attributes::PATH {
+        kinds.push(IntegrationKind::Attributes);
     }
     if existed && framework::CONFIGS.contains(&path) {
         kinds.push(IntegrationKind::Framework);

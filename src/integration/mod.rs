@@ -1,6 +1,7 @@
 //! The committed files through which hook managers, CI and agent tools call the gate, each as an
 //! edit of its text. `init`, `uninstall` and the exemption for the adopting commit all use these edits.
 
+pub mod attributes;
 pub mod document;
 mod file;
 mod firing;

@@ -8,6 +8,8 @@ use super::document::{Member, Syntax, items};
 
 const WORKFLOW: &str = include_str!("templates/github.yml");
 const GITLAB_JOB: &str = include_str!("templates/gitlab.yml");
+const REVIEW_WORKFLOW: &str = include_str!("templates/github-review.yml");
+pub const REVIEW_PATH: &str = ".github/workflows/crucible-review.yml";
 const JOB: &str = "crucible-gate";
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -47,6 +49,19 @@ impl Service {
         let rest = Syntax::Yaml.remove(old, &[], Member::Key(JOB), 0)?;
         Ok((!rest.is_empty()).then_some(rest))
     }
+}
+
+pub fn add_review_job(old: Option<&str>) -> Result<String> {
+    match old {
+        None => Ok(REVIEW_WORKFLOW.to_owned()),
+        Some(text) if text.contains("crucible-gate review") => Ok(text.to_owned()),
+        Some(_) => bail!("it is another workflow with the name that the gate's would have"),
+    }
+}
+
+/// One that was edited stays.
+pub fn remove_review_job(old: &str) -> Option<String> {
+    (old.replace("\r\n", "\n") != REVIEW_WORKFLOW).then(|| old.to_owned())
 }
 
 /// Whether a line of this CI file that is no comment runs `check`, or uses the gate's action.

@@ -32,6 +32,9 @@ pub struct Policy {
     /// Paths that are not scanned. They are still reviewed.
     pub exclude: Globs,
     pub waivers: Waivers,
+    pub requests: Requests,
+    /// Branches whose pushes only warn.
+    pub drafts: Globs,
     pub rules: scan::Rules,
     pub scan: scan::Scan,
     pub limits: scan::Limits,
@@ -59,6 +62,17 @@ pub enum Waivers {
     Anywhere,
 }
 
+/// What a request for a waiver does until a person answers it. Listed from strictest to loosest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Requests {
+    /// It is only listed.
+    #[default]
+    Hold,
+    /// Its finding is a warning, except in a pull request, a range, a tag and the default branch.
+    Defer,
+}
+
 impl Waivers {
     fn name(self) -> &'static str {
         match self {
@@ -84,6 +98,12 @@ impl Policy {
                     new.waivers.name()
                 ),
             ));
+        }
+        if new.requests > self.requests {
+            found.push(Loosening::new("requests", "goes from hold to defer"));
+        }
+        for glob in new.drafts.added_since(&self.drafts) {
+            found.push(Loosening::new("drafts", format!("gains `{glob}`")));
         }
         found.extend(self.trust.loosenings(&new.trust));
         found.extend(self.rules.loosenings(&new.rules));

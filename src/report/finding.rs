@@ -70,9 +70,32 @@ pub struct Finding {
     /// In a push of several refs, the one that has this finding.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scope: Option<String>,
+    /// The request to waive it, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request: Option<Requested>,
+    /// The codes that a directive silences.
+    #[serde(skip)]
+    pub codes: Vec<String>,
     /// The source line, for human output.
     #[serde(skip)]
     pub source_line: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Requested {
+    /// The request's path.
+    pub record: String,
+    /// The name that the request states.
+    pub by: String,
+    pub reason: String,
+    /// Null while the request waits.
+    pub refused: Option<Refused>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Refused {
+    pub by: String,
+    pub reason: String,
 }
 
 impl Finding {
@@ -97,6 +120,8 @@ impl Finding {
             help: help.into(),
             fingerprint: fingerprint(rule, identity),
             scope: None,
+            request: None,
+            codes: Vec::new(),
             source_line: None,
         }
     }
@@ -130,6 +155,12 @@ impl Finding {
             (Some(path), None) => path.to_string(),
             (None, _) => format!("the {} gate", self.gate),
         }
+    }
+
+    pub fn awaits_a_person(&self) -> bool {
+        self.request
+            .as_ref()
+            .is_some_and(|request| request.refused.is_none())
     }
 
     pub fn blocks(&self) -> bool {

@@ -236,6 +236,12 @@ pub(super) fn summary(report: &Report) -> String {
     facts.extend((errors > 0).then(|| count(errors, "error")));
     facts.extend((warnings > 0).then(|| count(warnings, "warning")));
     facts.extend((!report.waived.is_empty()).then(|| format!("{} waived", report.waived.len())));
+    let waiting = report
+        .findings
+        .iter()
+        .filter(|finding| finding.awaits_a_person())
+        .count();
+    facts.extend((waiting > 0).then(|| format!("{waiting} waiting for a person")));
     facts.extend(unread_in_brief(report));
     let mut line = format!("{} ({})", scope.description, facts.join(", "));
     if !scope.only.is_empty() {

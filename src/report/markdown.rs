@@ -176,7 +176,7 @@ fn plain(value: &Value) -> String {
 }
 
 /// Nothing, if there are no rows.
-fn table(
+pub fn table(
     title: &str,
     headings: &[impl AsRef<str>],
     rows: impl ExactSizeIterator<Item = Vec<String>>,
@@ -206,7 +206,7 @@ fn row(cells: &[impl AsRef<str>]) -> String {
     format!("| {} |\n", cells.join(" | "))
 }
 
-fn text(raw: &str) -> String {
+pub fn text(raw: &str) -> String {
     let mut short: String = raw.chars().take(MAX_CELL_CHARS).collect();
     if short.len() < raw.len() {
         short.push('…');

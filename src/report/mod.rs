@@ -5,14 +5,14 @@ mod finding;
 mod github;
 mod gitlab;
 mod human;
-mod markdown;
+pub mod markdown;
 mod outcome;
 mod result;
 mod sarif;
 
 use anyhow::Result;
 
-pub use finding::{Finding, Gate, Severity, fingerprint};
+pub use finding::{Finding, Gate, Refused, Requested, Severity, fingerprint};
 pub use human::{render_findings, render_problem};
 pub use outcome::{GateOutcome, GateReport, Skipped, Status};
 pub use result::{Compared, Report, RuleSummary, SCHEMA, Waived};

@@ -33,10 +33,7 @@ impl OpenFinding {
         if finding.is_reopened() {
             message += "; its witness still does not pass";
         }
-        let help = format!(
-            "fix it and review again, or have a person run `crucible-gate waive {} --reason TEXT`",
-            finding.fingerprint
-        );
+        let help = "fix it, and review again";
         let reported = report::Finding {
             fingerprint: finding.fingerprint.clone(),
             ..report::Finding::error(Gate::Review, OPEN_FINDING, &[], message, help)

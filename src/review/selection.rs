@@ -26,6 +26,9 @@ pub struct Selection {
     pub is_named: bool,
     /// Commits that end at HEAD are reviewed with what is staged on top, which is where a fix goes.
     pub with_staged: bool,
+    /// The code is a stranger's, so neither tests nor witnesses run.
+    #[serde(default)]
+    pub runs_no_code: bool,
 }
 
 impl Selection {

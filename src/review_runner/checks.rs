@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::qa::run_commands;
 use crate::error::fault;
-use crate::evidence::{Subject, Waiver};
+use crate::evidence::{Record, Refusal, Subject, Waiver, WaiverRequest};
 use crate::gate::{self, Narrowing};
 use crate::process::stop_if_interrupted;
 use crate::proof::tests::{self, CHANGED_BEHAVIOUR, Options};
@@ -25,16 +25,12 @@ enum Check {
 /// The checks that apply, cheapest first, each with a key that names all that its result depends on.
 fn due(subject: &Subject, session: &Session, content: &str) -> Vec<(Check, String)> {
     let policy = &subject.policy;
-    let waivers: Vec<String> = subject
-        .added::<Waiver>()
-        .iter()
-        .map(|stored| stored.path.to_string())
-        .collect();
-    let origin = subject.policy_origin.to_string();
-    let mut checks = vec![(
-        Check::Scan,
-        hash_parts([&origin].into_iter().chain(&waivers)),
-    )];
+    let decisions = subject.added_records.iter().filter(|(_, record)| {
+        [Waiver::KIND, WaiverRequest::KIND, Refusal::KIND].contains(&record.kind.as_str())
+    });
+    let decisions = decisions.map(|(path, _)| path.to_string());
+    let origin = hash_parts(decisions.chain([subject.policy_origin.to_string()]));
+    let mut checks = vec![(Check::Scan, origin.clone())];
     if !policy.qa.is_empty() {
         checks.push((
             Check::Commands,
@@ -119,9 +115,10 @@ fn scan(subject: &Subject) -> Result<CheckResult> {
                 format!("The scan reports {what}\n{}", finding.help),
             ));
         } else {
-            result
-                .remarks
-                .push(at(finding, format!("The scan warns of {what}")));
+            result.remarks.push(at(
+                finding,
+                format!("The scan warns of {what}{}", asked(finding)),
+            ));
         }
     }
     for waived in &report.waived {
@@ -169,7 +166,7 @@ fn run_tests(subject: &Subject, progress: Progress) -> Result<CheckResult> {
     if is_required {
         tested.save(subject)?;
     }
-    for finding in &tested.findings {
+    for finding in &gate::unwaived(subject, Gate::Proof, tested.findings)? {
         let what = format!(
             "{} at {}: {}",
             finding.rule,
@@ -188,7 +185,8 @@ fn run_tests(subject: &Subject, progress: Progress) -> Result<CheckResult> {
             ));
         } else {
             result.remarks.push(Remark::general(format!(
-                "The run of the tests warns of {what}"
+                "The run of the tests warns of {what}{}",
+                asked(finding)
             )));
         }
     }
@@ -201,6 +199,16 @@ fn run_tests(subject: &Subject, progress: Progress) -> Result<CheckResult> {
         .remarks
         .extend(passed.into_iter().chain(tested.notes).map(Remark::general));
     Ok(result)
+}
+
+fn asked(finding: &Finding) -> String {
+    match &finding.request {
+        Some(request) => format!(
+            ". A person will decide on it, and its author's reason is: {}",
+            request.reason
+        ),
+        None => String::new(),
+    }
 }
 
 fn at(finding: &Finding, text: String) -> Remark {

@@ -58,7 +58,7 @@ pub fn record_fix(
 fn still_open(open: &OpenFinding) -> anyhow::Error {
     let finding = &open.finding;
     let waive = format!(
-        "have a person run `crucible-gate waive {} --reason TEXT`",
+        "ask a person with `crucible-gate waive {} --request --reason TEXT`",
         finding.fingerprint
     );
     if finding.is_reopened() {

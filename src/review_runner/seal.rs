@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::state::Review;
+use super::usage_log;
 use crate::error::fault;
 use crate::evidence::edge::Edge;
 use crate::evidence::{self, Subject};
@@ -57,7 +58,9 @@ fn write_verdict(review: &Review, pass: &Pass) -> Result<RepoPath> {
     verdict
         .ensure_approves(&subject.policy, &review.facts.waived)
         .context("the rounds do not amount to a verdict")?;
-    evidence::save(subject.repo, &subject.policy, &verdict)
+    let path = evidence::save(subject.repo, &subject.policy, &verdict)?;
+    usage_log::write(subject.repo, &path, pass.usage)?;
+    Ok(path)
 }
 
 /// Removes the uncommitted verdicts that are only about earlier drafts of this change's files.

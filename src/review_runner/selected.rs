@@ -5,7 +5,8 @@ use anyhow::Result;
 use crate::error::fault;
 use crate::evidence::{Subject, has_record_path};
 use crate::gate;
-use crate::git::{Change, FileChange, Repo, Request, ScopeKind};
+use crate::git::{Change, Destination, FileChange, Repo, Request, ScopeKind};
+use crate::policy::tests::Tests;
 use crate::review::{Selection, Source};
 
 pub fn subject<'a>(selection: &Selection, repo: &'a Repo) -> Result<Subject<'a>> {
@@ -28,7 +29,14 @@ pub fn subject<'a>(selection: &Selection, repo: &'a Repo) -> Result<Subject<'a>>
         change.files = repo.diff(&change.base, &change.target)?;
         change.scope.target_commit = None;
     }
-    gate::subject(repo, change)
+    // A verdict does not grant a request, so a review need not wait for one.
+    change.scope.destination = Destination::Branch;
+    let mut subject = gate::subject(repo, change)?;
+    if selection.runs_no_code {
+        subject.policy.tests = Tests::default();
+        subject.policy.review.witnesses = false;
+    }
+    Ok(subject)
 }
 
 /// Fixes what `Usual` came to, so that a file which a test leaves behind cannot move the review elsewhere.

@@ -32,7 +32,7 @@ pub(super) fn to_findings(
         ];
         let mut finding = Finding::error(Gate::Scan, rule.id, &identity, hit.message, hit.help)
             .in_file(file.repo_path);
-        finding.severity = severity;
+        (finding.severity, finding.codes) = (severity, hit.codes);
         if let Some(place) = hit.place {
             (finding.line, finding.column) = (Some(place.line), Some(place.column));
             (finding.end_column, finding.source_line) = (place.end_column, place.source_line);

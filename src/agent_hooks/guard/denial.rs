@@ -10,6 +10,8 @@ pub(in crate::agent_hooks) struct Denial {
 
 pub(super) const FIX_IT: &str = "Run `crucible-gate check`, fix what it reports, and let the hooks run. \
     If the gate is wrong, stop and ask a person.";
+pub(super) const REQUEST_IT: &str = "Only a person may do this. Fix the finding, or ask for the waiver: \
+    `crucible-gate waive FINGERPRINT --request --reason TEXT`.";
 pub(super) const ASK_A_PERSON: &str =
     "Only a person may do this: stop, and tell the user what you need and why.";
 

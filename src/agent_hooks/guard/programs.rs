@@ -1,6 +1,6 @@
 //! The gate's own commands that are a person's, and the hook managers' off switches.
 
-use super::denial::{ASK_A_PERSON, Denial, FIX_IT};
+use super::denial::{ASK_A_PERSON, Denial, FIX_IT, REQUEST_IT};
 use crate::syntax::shell::Invocation;
 
 const MANAGERS: [&str; 5] = ["pre-commit", "pre_commit", "prek", "lefthook", "husky"];
@@ -23,7 +23,13 @@ pub(super) fn check(command: &Invocation) -> Option<Denial> {
     }
     let operands = subcommands(command);
     let act = match (program, operands.as_slice()) {
-        ("crucible-gate", ["waive", ..]) => "waives a finding",
+        ("crucible-gate", ["waive", ..]) if only_asks(command) => return None,
+        ("crucible-gate", ["waive", ..]) => {
+            return Some(Denial {
+                cause: "`crucible-gate waive` waives a finding".to_owned(),
+                instead: REQUEST_IT,
+            });
+        }
         ("crucible-gate", ["spec", "approve", ..]) => "approves a spec",
         ("crucible-gate", ["review", "reopen", ..]) => "gives a stopped review more rounds",
         ("pre-commit" | "prek", ["install", ..]) if command.has_option('f', "overwrite") => {
@@ -56,6 +62,21 @@ pub(super) fn check(command: &Invocation) -> Option<Denial> {
         cause: format!("`{program} {shown}` {act}"),
         instead: ASK_A_PERSON,
     })
+}
+
+/// Yes: `waive 3f9a1c --request --reason x`. No: `waive 3f9a1c --reason '--request'`.
+fn only_asks(command: &Invocation) -> bool {
+    let mut words = command.arguments().iter().take_while(|word| *word != "--");
+    while let Some(word) = words.next() {
+        match word.as_str() {
+            "--request" => return true,
+            "--reason" | "--range" | "--format" => {
+                words.next();
+            }
+            _ => {}
+        }
+    }
+    false
 }
 
 /// The operands, less the values of options that may come before a subcommand.

@@ -43,6 +43,32 @@ pub(super) enum Command {
         #[arg(long)]
         dry_run: bool,
     },
+    /// Fetch a pull request, review it, and commit the verdict on top. Nothing is checked out
+    #[command(after_help = "Examples:
+  crucible-gate review pull 42 --agent claude --push deps/serde
+  crucible-gate review pull 43 --agent claude --push fix-typo --push-to FORK_URL")]
+    Pull {
+        /// Its number on GitHub or GitLab
+        number: u32,
+        /// The agent for every role, or for one as ROLE=NAME. May be repeated
+        #[arg(long, value_name = "NAME")]
+        agent: Vec<String>,
+        /// The project's remote
+        #[arg(long, value_name = "NAME", default_value = "origin")]
+        remote: String,
+        /// The branch that it goes into [default: the remote's default branch]
+        #[arg(long, value_name = "BRANCH")]
+        base: Option<String>,
+        /// Run the policy's commands and tests on it. This runs its author's code with your rights
+        #[arg(long)]
+        run_checks: bool,
+        /// Push the result to this branch
+        #[arg(long, value_name = "BRANCH")]
+        push: Option<String>,
+        /// Where that branch is, as a remote or a URL [default: the project's remote]
+        #[arg(long, value_name = "REMOTE", requires = "push")]
+        push_to: Option<String>,
+    },
     /// Print the packet for the role whose turn it is
     #[command(after_help = "Examples:
   crucible-gate review next
@@ -134,6 +160,7 @@ impl Target {
             source,
             paths,
             with_staged: false,
+            runs_no_code: false,
         })
     }
 

@@ -14,7 +14,9 @@ use crate::git::Repo;
 use crate::report::render_problem;
 use crate::review::reply::MAX_REPLY_BYTES;
 use crate::review::{Role, State, Summary};
-use crate::review_runner::{self, Choice, Reader, Review, RunOptions, SessionFile, Submitted};
+use crate::review_runner::{
+    self, Choice, PullOptions, Reader, Review, RunOptions, SessionFile, Submitted,
+};
 use crate::text::{decode, printable, printable_block};
 use args::{Command, Target};
 
@@ -32,6 +34,30 @@ pub fn run(args: Args) -> Result<Exit> {
                 Reader::WithFiles
             };
             next(repo, &target, pass, reader, output)
+        }
+        Command::Pull {
+            number,
+            agent,
+            remote,
+            base,
+            run_checks,
+            push,
+            push_to,
+        } => {
+            let push = push.map(|branch| (push_to.unwrap_or_else(|| remote.clone()), branch));
+            let options = PullOptions {
+                number,
+                remote,
+                base,
+                agents: agent,
+                runs_code: run_checks,
+                push,
+            };
+            let pulled = review_runner::pull(repo, &options, &progress)?;
+            output.emit(&pulled, || render::pulled(&pulled))?;
+            Ok(Exit::passed_if(
+                pulled.report.summary.is_done() && pulled.report.stopped.is_none(),
+            ))
         }
         Command::Abort => {
             let aborted = review_runner::abort(repo)?;

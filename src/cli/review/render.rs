@@ -3,7 +3,7 @@
 use crate::agents::reply::verdict_line::APPROVAL;
 use crate::report::render_problem;
 use crate::review::{State, Summary};
-use crate::review_runner::{Asking, Attached, Plan, RunReport};
+use crate::review_runner::{Asking, Attached, Plan, Pulled, RunReport};
 use crate::text::{count, printable, printable_block};
 
 const FILES_NAMED: usize = 3;
@@ -264,4 +264,19 @@ fn some_of(files: &[String]) -> String {
         0 => named.join(", "),
         more => format!("{} and {more} more", named.join(", ")),
     }
+}
+
+pub fn pulled(pulled: &Pulled) -> String {
+    let Some(commit) = &pulled.commit else {
+        return run_report(&pulled.report);
+    };
+    let (commit, reference) = (commit.short(), &pulled.reference);
+    let next = if pulled.pushed {
+        "and pushed".to_owned()
+    } else {
+        format!("at {reference}\nNext: git push REMOTE {reference}:refs/heads/BRANCH")
+    };
+    format!(
+        "VERDICT: APPROVE - 0 ISSUES FOUND\nThe verdict is committed on top of the pull request as {commit}, {next}"
+    )
 }

@@ -7,4 +7,4 @@ mod verdict_index;
 
 pub use check::{check, split_exempt};
 pub use finding_store::FindingStore;
-pub use verdict_index::VerdictIndex;
+pub use verdict_index::{MISSING, VerdictIndex};

@@ -6,6 +6,8 @@ mod matching;
 
 use anyhow::Result;
 
+pub(super) use matching::match_entries;
+
 use super::scan;
 use crate::evidence::{Record, Stored, Subject, Waiver, is_waivable};
 use crate::git::FileChange;
@@ -58,7 +60,7 @@ fn waive_findings(
         })
         .collect();
     let named: Vec<_> = entries.iter().map(|(_, entry)| *entry).collect();
-    let matches = matching::match_entries(subject, &named, &outcome.findings)?;
+    let matches = match_entries(subject, &named, &outcome.findings)?;
     let mut open = Vec::new();
     for (finding, entry) in std::mem::take(&mut outcome.findings)
         .into_iter()

@@ -16,6 +16,7 @@ use super::starter::has_policy;
 use crate::git::hooks::Event;
 use crate::git::{POLICY_FILE, Repo};
 use crate::integration::pipeline;
+use crate::policy::review::Require;
 use crate::policy::{InForce, Origin};
 
 pub fn diagnose(repo: &Repo) -> Result<Vec<Check>> {
@@ -27,6 +28,7 @@ pub fn diagnose(repo: &Repo) -> Result<Vec<Check>> {
     checks.push(policy);
     if has_valid_policy {
         checks.extend(trust(&site)?);
+        checks.extend(idle_qa(repo)?);
     }
     if site.root.is_some() {
         if has_valid_policy {
@@ -111,6 +113,12 @@ fn trust(site: &Site) -> Result<Option<Check>> {
         "`trust.reviewers` is set and `trust.people` is not, so an unsigned waiver can stand in for a signed verdict",
         "list the keys that may sign waivers in `trust.people`, and commit that",
     )))
+}
+
+fn idle_qa(repo: &Repo) -> Result<Option<Check>> {
+    let policy = InForce::at_head(repo)?.policy;
+    let is_idle = !policy.qa.is_empty() && policy.review.require == Require::Off;
+    Ok(is_idle.then(|| Check::advice("qa", "`[[qa]]` runs only in a review, and the policy requires none, so no commit or push runs it", "set `review.require` to \"push\", or demand the command with `[[proof]]`")))
 }
 
 /// Whether a push reaches the gate with git's own list of refs.

@@ -17,6 +17,8 @@ pub(crate) struct Hit {
     /// What a waiver is bound to: content, never a line number. The engine adds the path, and numbers
     /// equal identities in one file.
     pub(crate) identity: String,
+    /// The codes that a directive silences.
+    pub(crate) codes: Vec<String>,
 }
 
 /// The little that the comparison needs to know of a rule in one file.

@@ -193,6 +193,7 @@ pub(super) fn add_hits(rule: RuleInFile, document: &ScannedDocument, marks: &mut
             severity: found.severity.unwrap_or(Severity::Warning),
             message: found.message.clone(),
             help: help.to_owned(),
+            codes: found.codes.clone(),
             identity: format!("{key}\n{twin}"),
         }];
     }

@@ -119,6 +119,7 @@ fn called_alone(line: &str) -> Option<&str> {
 
 fn lost_check(file: usize, place: Place, call: &str) -> Hit {
     Hit {
+        codes: Vec::new(),
         file,
         place: Some(place),
         severity: Severity::Error,

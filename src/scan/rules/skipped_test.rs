@@ -140,6 +140,7 @@ fn hit(view: &ChangeView<'_>, skip: &NewSkip) -> Result<Hit> {
     };
     let place = suites::place(view, skip.file, Some(skip.offset))?;
     Ok(Hit {
+        codes: Vec::new(),
         file: skip.file,
         place,
         severity,

@@ -81,6 +81,7 @@ fn hit(file: &ChangedFile<'_>, loosening: Loosening) -> Result<Hit> {
         place = Some(new.place(&(line.start + indent..line.end)));
     }
     Ok(Hit {
+        codes: Vec::new(),
         file: file.index,
         place,
         severity: if loosening.blocks {

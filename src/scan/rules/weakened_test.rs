@@ -130,6 +130,7 @@ fn hit(view: &ChangeView<'_>, loss: Loss) -> Result<Hit> {
     };
     let place = suites::place(view, loss.file, loss.offset)?;
     Ok(Hit {
+        codes: Vec::new(),
         file: loss.file,
         place,
         severity,

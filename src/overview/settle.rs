@@ -1,0 +1,50 @@
+//! Writes a person's answers where the requests are.
+
+use anyhow::Result;
+
+use super::pending::{Inbox, Pending};
+use crate::evidence::person::{self, Confirmed};
+use crate::evidence::{self, Envelope, Refusal, Waiver};
+use crate::git::Repo;
+
+/// The waiver names the findings as they are now, which is what the person was shown.
+pub fn grant(repo: &Repo, pending: &Pending) -> Result<Envelope> {
+    let request = &pending.request.record;
+    let change = if pending.is_whole {
+        request.change.clone()
+    } else {
+        Vec::new()
+    };
+    let waiver = Waiver::new(
+        &request.reason,
+        person::name(repo)?,
+        Confirmed::Terminal,
+        &pending.findings,
+        change,
+    );
+    evidence::seal(repo, &pending.policy, &waiver)
+}
+
+pub fn refuse(repo: &Repo, pending: &Pending, reason: &str) -> Result<Envelope> {
+    let refusal = Refusal::new(pending.request.path.clone(), reason, person::name(repo)?);
+    evidence::seal(repo, &pending.policy, &refusal)
+}
+
+/// Commits the answers on top of a branch, or stages them beside uncommitted work. Nothing else is committed.
+pub fn deliver(repo: &Repo, inbox: &Inbox, answers: &[Envelope]) -> Result<()> {
+    if let Some(landing) = &inbox.branch {
+        let commit = evidence::commit(
+            repo,
+            &landing.parent,
+            answers,
+            "Answer the requests for waivers",
+        )?;
+        repo.move_ref(&landing.reference, landing.old.as_ref(), &commit)?;
+    }
+    if let Some(work_tree) = inbox.work_tree {
+        for answer in answers {
+            evidence::restore(work_tree, answer)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,142 @@
+//! `review pull`: reviews the pull request of an author who has no gate, with no checkout of it.
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::checks::Progress;
+use super::run::{RunOptions, RunReport, run};
+use crate::error::{Advise, fault};
+use crate::evidence::{self, Envelope, Subject};
+use crate::gate;
+use crate::git::{ObjectId, Repo};
+use crate::proof::tests;
+use crate::review::{Selection, Source};
+
+pub struct PullOptions {
+    pub number: u32,
+    pub remote: String,
+    /// The branch that it is to be merged into; the default one if `None`.
+    pub base: Option<String>,
+    pub agents: Vec<String>,
+    pub runs_code: bool,
+    /// A remote's name or URL, and a branch there.
+    pub push: Option<(String, String)>,
+}
+
+#[derive(Serialize)]
+pub struct Pulled {
+    #[serde(flatten)]
+    pub report: RunReport,
+    /// The pull request's commits with the verdict on top; null if it earned none, or needed none.
+    pub commit: Option<ObjectId>,
+    #[serde(rename = "ref")]
+    pub reference: String,
+    pub pushed: bool,
+}
+
+pub fn pull(repo: &Repo, options: &PullOptions, progress: Progress) -> Result<Pulled> {
+    let (base, tip) = fetch(repo, options)?;
+    if !options.runs_code {
+        ensure_no_code_must_run(&gate::subject(
+            repo,
+            repo.range_change(base.as_str(), tip.as_str())?,
+        )?)?;
+    }
+    let selection = Selection {
+        source: Source::Range(format!("{base}..{tip}")),
+        is_named: true,
+        runs_no_code: !options.runs_code,
+        ..Selection::default()
+    };
+    let before = staged_records(repo)?;
+    let report = run(
+        repo,
+        &RunOptions {
+            selection,
+            agents: options.agents.clone(),
+            fix: false,
+        },
+        progress,
+    )?;
+    let mut made = staged_records(repo)?;
+    // A run that was cut off has left its verdicts staged.
+    made.retain(|record| {
+        let path = record.path();
+        before.iter().all(|old| old.path() != path)
+            || report.summary.verdicts.contains(&path.to_string())
+    });
+    let reference = format!("refs/crucible/pulls/{}", options.number);
+    let mut pulled = Pulled {
+        commit: None,
+        reference,
+        pushed: false,
+        report,
+    };
+    if !made.is_empty() && pulled.report.summary.is_done() {
+        let commit = evidence::commit(repo, &tip, &made, "Add the review's verdict")?;
+        repo.move_ref(
+            &pulled.reference,
+            repo.find_commit(&pulled.reference)?.as_ref(),
+            &commit,
+        )?;
+        pulled.commit = Some(commit);
+    }
+    // They belong to the pull request, and not to the work that is staged here.
+    if !made.is_empty() {
+        evidence::remove(repo, &made.iter().map(Envelope::path).collect::<Vec<_>>())?;
+    }
+    if let (Some(commit), Some((remote, branch))) = (&pulled.commit, &options.push) {
+        repo.push_commit(remote, commit, branch)
+            .context("the verdict is committed, but not pushed")
+            .advise(format!("mend that, and push {} yourself", pulled.reference))?;
+        pulled.pushed = true;
+    }
+    Ok(pulled)
+}
+
+/// The tips of the base and of the pull request, as the remote has them now.
+fn fetch(repo: &Repo, options: &PullOptions) -> Result<(ObjectId, ObjectId)> {
+    let PullOptions { number, remote, .. } = options;
+    let names = [
+        format!("refs/pull/{number}/head"),
+        format!("refs/merge-requests/{number}/head"),
+    ];
+    let tip = repo.fetch_one_of(remote, &names)?.ok_or_else(|| {
+        fault(
+            format!("{remote} has no pull request {number}"),
+            "check the number, or name the project's remote with `--remote`",
+        )
+    })?;
+    let name = options
+        .base
+        .as_ref()
+        .map_or("HEAD".to_owned(), |branch| format!("refs/heads/{branch}"));
+    let base = repo
+        .fetch_one_of(remote, std::slice::from_ref(&name))?
+        .ok_or_else(|| {
+            fault(
+                format!("{remote} has no {name}"),
+                "name the branch that it goes into with `--base`",
+            )
+        })?;
+    Ok((base, tip))
+}
+
+fn ensure_no_code_must_run(subject: &Subject) -> Result<()> {
+    if subject.policy.qa.is_empty() && !tests::is_required(subject)? {
+        return Ok(());
+    }
+    Err(fault(
+        "the policy's `[[qa]]` or `tests.require` would run the pull request's code with your rights",
+        "read the change first, then add `--run-checks` on a machine that holds no secret which its author may not have",
+    ))
+}
+
+fn staged_records(repo: &Repo) -> Result<Vec<Envelope>> {
+    let staged = Subject::load(repo, repo.staged_change()?)?;
+    Ok(staged
+        .added_records
+        .into_iter()
+        .map(|(_, record)| record)
+        .collect())
+}
