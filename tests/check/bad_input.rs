@@ -117,7 +117,7 @@ fn a_file_that_git_crypt_has_encrypted_is_named_as_not_read() {
         .stage_all()
         .gate(&["check"])
         .passes()
-        .says("not read: keys.py: git-crypt has encrypted it");
+        .says("keys.py not read: git-crypt has encrypted it");
 }
 
 #[cfg(unix)]

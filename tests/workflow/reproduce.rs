@@ -295,3 +295,15 @@ fn a_reproduction_without_a_test_meets_no_demand() {
             .says("the policy demands");
     }
 }
+
+#[test]
+fn red_sets_a_fix_aside_by_itself_and_leaves_it_in_the_work_tree() {
+    let shop = red("");
+    shop.write("src/sum.sh", FIXED);
+    reproduce(&shop, "green").passes();
+    shop.write("tests/sum.sh", format!("{SUM_TEST}# one more case\n"));
+    reproduce(&shop, "green").is_refused();
+    reproduce(&shop, "red").passes().says("without the changes to src/sum.sh");
+    assert_eq!(shop.read("src/sum.sh"), FIXED);
+    reproduce(&shop, "green").passes();
+}
