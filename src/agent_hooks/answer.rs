@@ -1,13 +1,16 @@
 //! Takes a hook's input to the part that decides on its event.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::Result;
 
 use super::guard::{Denial, Guard};
-use super::payload::{Event, Payload};
+use super::payload::{Event, Payload, Stop};
 use super::reply::{Decision, Reply};
 use super::workplace::Workplace;
 use super::{feedback, start, stop};
 use crate::error::Problem;
+use crate::git::POLICY_FILE;
 use crate::integration::hosts::Host;
 
 /// A fault is an answer too, since a hook that merely fails lets the action through.
@@ -52,13 +55,44 @@ fn decide(payload: &Payload) -> Result<Decision> {
         }
         Event::BeforeEdit(writes) => Ok(pass_unless(guard.edits(writes)?)),
         Event::AfterEdit(writes) => feedback::after_edit(&place, writes),
-        Event::Stop(stop) => match Workplace::repo_at(&place.folder)? {
-            Some(repo) => stop::on_stop(&repo, &payload.session, stop),
-            None => Ok(Decision::Nothing),
-        },
+        Event::Stop(stop) => stop_in_each(&place.folder, payload, stop),
         Event::Start => start::briefing(&place.folder).map(Decision::Brief),
         Event::Other => Ok(Decision::Nothing),
     }
+}
+
+/// The first refusal among the workspace's repositories, else the first notice.
+fn stop_in_each(folder: &Path, payload: &Payload, stop: &Stop) -> Result<Decision> {
+    let more = payload
+        .more_folders
+        .iter()
+        .filter(|other| other.is_dir())
+        .map(PathBuf::as_path);
+    let (mut decision, mut seen) = (Decision::Nothing, Vec::new());
+    for folder in [folder].into_iter().chain(more) {
+        let Some(repo) =
+            Workplace::repo_at(folder)?.filter(|repo| !seen.contains(&repo.git_dir().to_owned()))
+        else {
+            continue;
+        };
+        // Another root that has no policy did not ask for the gate.
+        if !seen.is_empty() && !repo.root()?.join(POLICY_FILE).exists() {
+            continue;
+        }
+        seen.push(repo.git_dir().to_owned());
+        match stop::on_stop(&repo, &payload.session, stop)? {
+            Decision::KeepWorking(text) if seen.len() > 1 => {
+                return Ok(Decision::KeepWorking(format!(
+                    "In {}, {text}",
+                    repo.root()?.display()
+                )));
+            }
+            refusal @ Decision::KeepWorking(_) => return Ok(refusal),
+            notice if decision == Decision::Nothing => decision = notice,
+            _ => {}
+        }
+    }
+    Ok(decision)
 }
 
 fn pass_unless(denial: Option<Denial>) -> Decision {

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::fields::text;
 use super::writes::{self, FileWrite};
+use crate::syntax::shell::powershell;
 use crate::text::decode;
 
 const SHELL_TOOLS: [&str; 9] = [
@@ -21,7 +22,9 @@ const SHELL_TOOLS: [&str; 9] = [
     "monitor",
 ];
 /// A tool edits files if its name starts or ends with one of these.
-const EDIT_WORDS: [&str; 9] = [
+const EDIT_WORDS: [&str; 11] = [
+    "multireplace",
+    "insertedit",
     "write",
     "writefile",
     "edit",
@@ -37,6 +40,8 @@ const EDIT_WORDS: [&str; 9] = [
 pub struct Payload {
     pub(super) event: Event,
     pub(super) folder: Option<PathBuf>,
+    /// Every folder of the workspace, where the host lists them.
+    pub(super) more_folders: Vec<PathBuf>,
     pub(super) session: String,
     /// Cursor also runs the hooks in Claude Code's settings, and wants its own replies.
     pub(super) from_cursor: bool,
@@ -62,13 +67,21 @@ pub(super) struct Stop {
 
 impl Payload {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let payload: Value =
-            serde_json::from_str(&decode(bytes)?).context("the hook's input is not JSON")?;
+        // Cursor on Windows may send two byte order marks.
+        let payload: Value = serde_json::from_str(decode(bytes)?.trim_start_matches('\u{feff}'))
+            .context("the hook's input is not JSON")?;
         ensure!(payload.is_object(), "the hook's input is not a JSON object");
         Ok(Self {
             event: event(&payload)?,
             folder: text(&payload, &["/cwd", "/workspace_roots/0", "/directory"])
                 .map(PathBuf::from),
+            more_folders: payload["workspace_roots"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_str)
+                .map(PathBuf::from)
+                .collect(),
             session: text(&payload, &["/session_id", "/sessionId", "/conversation_id"])
                 .unwrap_or_default()
                 .to_owned(),
@@ -163,8 +176,13 @@ fn tool_call(payload: &Value, edit: fn(Vec<FileWrite>) -> Event) -> Result<Event
             &input,
             &["/workdir", "/dir_path", "/working_directory", "/cwd"],
         );
+        let line = command(&input)?;
         return Ok(Event::BeforeCommand(
-            command(&input)?,
+            if tool == "powershell" {
+                powershell::as_sh(&line)
+            } else {
+                line
+            },
             folder.map(PathBuf::from),
         ));
     }

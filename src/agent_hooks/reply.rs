@@ -50,6 +50,11 @@ impl Decision {
             Self::KeepWorking(reason) => match host {
                 Host::Cursor => json!({"followup_message": fit(reason)}),
                 Host::Gemini => json!({"decision": "deny", "reason": fit(reason)}),
+                Host::Copilot => {
+                    json!({"decision": "block", "reason": fit(reason), "hookSpecificOutput": {
+                        "hookEventName": "Stop", "decision": "block", "reason": fit(reason),
+                    }})
+                }
                 _ => json!({"decision": "block", "reason": fit(reason)}),
             },
             Self::HandOver(_) if matches!(host, Host::Cursor | Host::Copilot) => json!({}),
@@ -73,7 +78,14 @@ fn denial(host: Host, reason: String) -> Reply {
         Host::Cursor => {
             json!({"permission": "deny", "agent_message": reason, "user_message": reason})
         }
-        Host::Copilot => json!({"permissionDecision": "deny", "permissionDecisionReason": reason}),
+        // Copilot's own program reads the outer fields, and VS Code the inner ones.
+        Host::Copilot => {
+            json!({"permissionDecision": "deny", "permissionDecisionReason": reason, "hookSpecificOutput": {
+                "hookEventName": "PreToolUse",
+                "permissionDecision": "deny",
+                "permissionDecisionReason": reason,
+            }})
+        }
     };
     // These two document the reason as reaching the agent only with exit 0.
     Reply {
@@ -85,7 +97,10 @@ fn denial(host: Host, reason: String) -> Reply {
 fn context(host: Host, event: &str, text: &str) -> Value {
     match host {
         Host::Cursor => json!({"additional_context": fit(text)}),
-        Host::Copilot | Host::Opencode => json!({"additionalContext": fit(text)}),
+        Host::Opencode => json!({"additionalContext": fit(text)}),
+        Host::Copilot => json!({"additionalContext": fit(text), "hookSpecificOutput": {
+            "hookEventName": event, "additionalContext": fit(text),
+        }}),
         _ => {
             json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": fit(text)}})
         }

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 
 use super::guard::Surroundings;
 use crate::files::read_limited;
-use crate::git::{Git, Repo};
+use crate::git::{Git, POLICY_FILE, Repo};
 
 const LARGEST_SETTINGS: u64 = 1 << 20;
 
@@ -74,6 +74,13 @@ impl Surroundings for Workplace {
 
     fn resolve(&self, path: &Path) -> PathBuf {
         real_path(path)
+    }
+
+    fn is_gated(&self, folder: &Path) -> bool {
+        // A linked work tree's hooks are in the main one, whose branch may have no policy.
+        folder.join(POLICY_FILE).exists()
+            || folder.join(".git/worktrees").exists()
+            || std::env::home_dir().is_some_and(|home| real_path(&home) == real_path(folder))
     }
 
     /// A file that cannot be read is taken to run it.

@@ -13,6 +13,9 @@ pub(super) struct FileWrite {
 }
 
 pub(super) fn of_tool(input: &Value) -> Vec<FileWrite> {
+    if let Some(replacements) = input["replacements"].as_array() {
+        return replacements.iter().flat_map(of_tool).collect();
+    }
     let Some(path) = text(
         input,
         &[
@@ -46,6 +49,7 @@ pub(super) fn of_tool(input: &Value) -> Vec<FileWrite> {
         "/content",
         "/contents",
         "/file_text",
+        "/code",
     ]);
     vec![FileWrite {
         path: path.to_owned(),

@@ -25,13 +25,19 @@ pub struct Args {
     /// The tool that is asking
     #[arg(value_enum)]
     host: Host,
+    /// Deny in the JSON alone, and exit 0. PowerShell would turn exit 2 into 1, which hosts take for a pass
+    #[arg(long)]
+    exit_zero: bool,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
     let reply = agent_hooks::answer(args.host, read_input(Path::new("-"), LARGEST_PAYLOAD));
     print_verbatim(&reply.stdout.to_string())?;
     // Hosts block on exit 2, and most let the action through on exit 1.
-    reply.refusal.map_or(Ok(Exit::Passed), |reason| {
-        tell(&reason).map(|()| Exit::Undecided)
-    })
+    reply
+        .refusal
+        .filter(|_| !args.exit_zero)
+        .map_or(Ok(Exit::Passed), |reason| {
+            tell(&reason).map(|()| Exit::Undecided)
+        })
 }

@@ -10,7 +10,7 @@ use crate::evidence::person;
 use crate::git::Repo;
 use crate::install::{self, Preset, Setup, Starter, Steps, When};
 use crate::integration::hosts::Host;
-use crate::integration::pipeline::Service;
+use crate::integration::pipeline::{Service, Source};
 use crate::text::{printable, shell_quote};
 
 const EXAMPLES: &str = "\
@@ -39,6 +39,12 @@ pub struct Args {
     /// Also add a CI job
     #[arg(long, value_enum, value_name = "SERVICE", value_delimiter = ',')]
     ci: Vec<Service>,
+    /// Where a new GitHub workflow gets the program: a release archive (.tar.gz), or a git repository
+    #[arg(long, value_name = "URL", requires_all = ["ci", "ci_pin"])]
+    ci_source: Option<String>,
+    /// That archive's SHA-256, or the commit to build
+    #[arg(long, value_name = "HEX", requires = "ci_source")]
+    ci_pin: Option<String>,
     /// With `--ci github`, also add a job that reviews the pull requests of authors who have no gate
     #[arg(long, requires = "ci")]
     review_job: bool,
@@ -84,6 +90,10 @@ pub fn run(args: Args) -> Result<Exit> {
             hooks: !args.no_hooks,
             services: args.ci,
             review_job: args.review_job,
+            source: args
+                .ci_source
+                .zip(args.ci_pin)
+                .map(|(url, pin)| Source { url, pin }),
             hosts: args.agent,
         },
     )?;

@@ -110,10 +110,16 @@ fn github(repo: &Repo) -> Result<Request> {
     let field = |pointer: &str| text(pointer).with_context(|| format!("{path} has no `{pointer}`"));
     let default_branch = text("/repository/default_branch");
     match required("GITHUB_EVENT_NAME")?.as_str() {
-        "merge_group" => range(
-            &field("/merge_group/base_sha")?,
-            &field("/merge_group/head_sha")?,
-        ),
+        "merge_group" => {
+            let named = ObjectId::parse(field("/merge_group/base_sha")?)?;
+            let head = ObjectId::parse(field("/merge_group/head_sha")?)?;
+            let branch = text("/merge_group/base_ref")
+                .map(|name| name.trim_start_matches("refs/heads/").to_owned());
+            range(
+                current_base(repo, named, branch, &head)?.as_str(),
+                head.as_str(),
+            )
+        }
         name if name.starts_with("pull_request") => {
             let named = ObjectId::parse(field("/pull_request/base/sha")?)?;
             let head = ObjectId::parse(field("/pull_request/head/sha")?)?;
@@ -173,7 +179,14 @@ fn gitlab(repo: &Repo) -> Result<Request> {
         return range(target_tip(repo, ObjectId::parse(base)?)?.as_str(), &head);
     }
     let default_branch = variable("CI_DEFAULT_BRANCH");
-    match variable("CI_PIPELINE_SOURCE").as_deref() {
+    let mut source = variable("CI_PIPELINE_SOURCE");
+    // A child pipeline has its parent's old tip, which is all zeros unless a push started that.
+    if source.as_deref() == Some("parent_pipeline")
+        && variable("CI_COMMIT_BEFORE_SHA").is_some_and(|old| !old.trim_matches('0').is_empty())
+    {
+        source = None;
+    }
+    match source.as_deref() {
         Some("merge_request_event") => anyhow::bail!("CI_MERGE_REQUEST_DIFF_BASE_SHA is not set"),
         Some("push") | None => {
             let branch = variable("CI_COMMIT_BRANCH").or_else(|| variable("CI_COMMIT_REF_NAME"));

@@ -91,6 +91,11 @@ impl Git {
     pub(super) fn sheltered(mut self) -> Self {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut self.command, 0);
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(
+            &mut self.command,
+            crate::process::NEW_PROCESS_GROUP,
+        );
         self
     }
 

@@ -17,14 +17,15 @@ use crate::integration::pipeline::{self, Service};
 use crate::integration::{Integration, IntegrationKind, attributes, lefthook};
 use crate::policy::InForce;
 
-const CI_NOTE: &str = "the CI job needs the variables CRUCIBLE_GATE_ARCHIVE and CRUCIBLE_GATE_SHA256 (a release archive), \
-                       or CRUCIBLE_GATE_GIT and CRUCIBLE_GATE_REV (a commit to build)";
+const CI_NOTE: &str = "the CI job needs CRUCIBLE_GATE_ARCHIVE and CRUCIBLE_GATE_SHA256 (a release archive), or \
+    CRUCIBLE_GATE_GIT and CRUCIBLE_GATE_REV (a commit to build): under `env` in GitHub's workflow, or as GitLab's CI variables";
 
 pub struct Setup {
     pub starter: Starter,
     pub hooks: bool,
     pub services: Vec<Service>,
     pub review_job: bool,
+    pub source: Option<pipeline::Source>,
     pub hosts: Vec<Host>,
 }
 
@@ -85,15 +86,19 @@ fn requested_edits(site: &Site, setup: &Setup, done: &mut Steps) -> Result<Vec<E
         )?);
     }
     for service in &setup.services {
-        edits.push(plan(
+        edits.push(plan_job(
             site,
+            setup,
             &Integration::new(service.path(), IntegrationKind::Pipeline(*service)),
         )?);
-        done.notes.push(CI_NOTE.to_owned());
+        if setup.source.is_none() || *service == Service::Gitlab {
+            done.notes.push(CI_NOTE.to_owned());
+        }
     }
     if setup.review_job {
-        edits.push(plan(
+        edits.push(plan_job(
             site,
+            setup,
             &Integration::new(pipeline::REVIEW_PATH, IntegrationKind::ReviewJob),
         )?);
         done.notes.push(format!(
@@ -107,6 +112,24 @@ fn requested_edits(site: &Site, setup: &Setup, done: &mut Steps) -> Result<Vec<E
             .extend(hosts::after_install(*host).map(str::to_owned));
     }
     Ok(edits)
+}
+
+fn plan_job(site: &Site, setup: &Setup, job: &Integration) -> Result<Edit> {
+    let branch = match site.repo.likely_default_branch()? {
+        Some(default) => Some(default.branch),
+        None => site.repo.branch()?,
+    };
+    site.plan(&job.path, |old| {
+        let text = job.add(old)?;
+        Ok(Some(match old {
+            None => pipeline::filled(
+                &text,
+                branch.as_deref().unwrap_or("main"),
+                setup.source.as_ref(),
+            ),
+            Some(_) => text,
+        }))
+    })
 }
 
 fn policy(site: &Site, starter: Starter, done: &mut Steps) -> Result<Option<Edit>> {

@@ -79,7 +79,14 @@ pub fn is_as_init_writes(path: &str, old: Option<&[u8]>, new: &[u8]) -> bool {
             file.remove(old)
                 .is_ok_and(|rest| rest.as_deref() == Some(old))
         });
-        only_adds && file.add(old).is_ok_and(|made| made == new)
+        let is_workflow = matches!(
+            kind,
+            IntegrationKind::ReviewJob | IntegrationKind::Pipeline(Service::Github)
+        );
+        let is_made = |made: String| {
+            made == new || (is_workflow && old.is_none() && made == pipeline::unfilled(new))
+        };
+        only_adds && file.add(old).is_ok_and(is_made)
     };
     kinds_at(path, old.is_some()).into_iter().any(makes_new)
 }

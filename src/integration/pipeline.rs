@@ -10,6 +10,8 @@ const WORKFLOW: &str = include_str!("templates/github.yml");
 const GITLAB_JOB: &str = include_str!("templates/gitlab.yml");
 const REVIEW_WORKFLOW: &str = include_str!("templates/github-review.yml");
 pub const REVIEW_PATH: &str = ".github/workflows/crucible-review.yml";
+const DEFAULT_BRANCHES: &str = "    branches: [\"main\"]";
+const SOURCE_KEY: &str = "  CRUCIBLE_GATE_";
 const JOB: &str = "crucible-gate";
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -41,7 +43,7 @@ impl Service {
 
     pub fn remove(self, old: &str) -> Result<Option<String>> {
         if self == Self::Github {
-            return Ok((old.replace("\r\n", "\n") != WORKFLOW).then(|| old.to_owned()));
+            return Ok((unfilled(old) != WORKFLOW).then(|| old.to_owned()));
         }
         if Syntax::Yaml.read(old)?[JOB].is_null() {
             return Ok(Some(old.to_owned()));
@@ -49,6 +51,49 @@ impl Service {
         let rest = Syntax::Yaml.remove(old, &[], Member::Key(JOB), 0)?;
         Ok((!rest.is_empty()).then_some(rest))
     }
+}
+
+/// Where a job gets the program: a release archive and its checksum, or a git URL and a commit.
+pub struct Source {
+    pub url: String,
+    pub pin: String,
+}
+
+/// A new workflow with the project's own values in it.
+pub fn filled(workflow: &str, default_branch: &str, source: Option<&Source>) -> String {
+    let mut text = workflow.replace(
+        DEFAULT_BRANCHES,
+        &format!("    branches: [{}]", json!(default_branch)),
+    );
+    if let Some(Source { url, pin }) = source {
+        let names = if url.ends_with(".tar.gz") {
+            ["ARCHIVE", "SHA256"]
+        } else {
+            ["GIT", "REV"]
+        };
+        for (name, value) in names.into_iter().zip([url, pin]) {
+            text = text.replace(
+                &format!("{SOURCE_KEY}{name}: \"\""),
+                &format!("{SOURCE_KEY}{name}: {}", json!(value)),
+            );
+        }
+    }
+    text
+}
+
+/// The reverse of `filled`, so that a workflow is still known as the gate's own.
+pub fn unfilled(workflow: &str) -> String {
+    let is_text = |value: &str| serde_json::from_str::<String>(value).is_ok();
+    let line = |line: &str| match line.split_once(": ") {
+        Some((key, value)) if key.starts_with(SOURCE_KEY) && is_text(value) => {
+            format!("{key}: \"\"\n")
+        }
+        Some(("    branches", value)) if is_text(value.trim_matches(['[', ']'])) => {
+            format!("{DEFAULT_BRANCHES}\n")
+        }
+        _ => format!("{line}\n"),
+    };
+    workflow.lines().map(line).collect()
 }
 
 pub fn add_review_job(old: Option<&str>) -> Result<String> {
@@ -61,7 +106,7 @@ pub fn add_review_job(old: Option<&str>) -> Result<String> {
 
 /// One that was edited stays.
 pub fn remove_review_job(old: &str) -> Option<String> {
-    (old.replace("\r\n", "\n") != REVIEW_WORKFLOW).then(|| old.to_owned())
+    (unfilled(old) != REVIEW_WORKFLOW).then(|| old.to_owned())
 }
 
 /// Whether a line of this CI file that is no comment runs `check`, or uses the gate's action.
@@ -133,9 +178,17 @@ fn add_gitlab_job(text: &str) -> Result<String> {
     {
         job["stage"] = stage.clone();
     }
+    // The stages may come from an included file, and only `.pre` is sure to be among them.
+    if stages.is_empty() && !pipeline["include"].is_null() {
+        job["stage"] = json!(".pre");
+    }
     // A job without rules stays out of merge-request pipelines, and one with rules starts them.
     if has_merge_request_pipelines(&pipeline) {
-        job["rules"] = json!([{"when": "on_success"}]);
+        job["rules"] = json!([
+            {"if": "$CI_MERGE_REQUEST_IID"},
+            {"if": "$CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS", "when": "never"},
+            {"when": "on_success"},
+        ]);
     }
     Syntax::Yaml.append(text, &[], &json!({JOB: job}))
 }

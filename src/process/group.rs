@@ -28,6 +28,8 @@ pub(super) fn supervise(
 
     let start = Instant::now();
     let mut child = command.spawn().map_err(Failure::Start)?;
+    #[cfg(windows)]
+    let _job = platform::confine(&mut child).map_err(Failure::Supervise)?;
     let announced = announce.send(child.id()).map_err(io::Error::other);
     // Our copies of the child's pipe ends live in the command.
     drop(command);
@@ -127,8 +129,24 @@ mod platform {
     use super::{Child, Command, io};
 
     pub(super) fn isolate(command: &mut Command) {
-        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-        std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP);
+        std::os::windows::process::CommandExt::creation_flags(
+            command,
+            crate::process::NEW_PROCESS_GROUP,
+        );
+    }
+
+    /// When the job object is dropped, or this process dies, Windows ends the child and all that it started.
+    pub(super) fn confine(child: &mut Child) -> io::Result<win32job::Job> {
+        let mut limits = win32job::ExtendedLimitInfo::new();
+        let job = win32job::Job::create_with_limit_info(limits.limit_kill_on_job_close())?;
+        match job.assign_process(std::os::windows::io::AsRawHandle::as_raw_handle(child) as isize) {
+            // A child that has ended already cannot join.
+            Err(error) if child.try_wait()?.is_none() => {
+                child.kill()?;
+                Err(error.into())
+            }
+            _ => Ok(job),
+        }
     }
 
     pub(super) fn await_end(child: &mut Child) -> io::Result<()> {
@@ -145,7 +163,7 @@ mod platform {
         Command::new("taskkill").args(tree).output().map(drop)
     }
 
-    /// Windows cannot find the descendants of a process that has ended.
+    /// Its descendants go with the job object.
     pub(super) fn sweep(child: &mut Child) -> io::Result<()> {
         child.kill()
     }

@@ -12,6 +12,7 @@ use super::capture::{Limit, Pump};
 use super::group::{self, Failure};
 use super::interrupt::{defer_interrupts, stop_if_interrupted};
 use super::outcome::{Captured, Finished};
+use super::windows;
 
 const DEFAULT_LIMIT: usize = 4 << 20;
 const PIPE_GRACE: Duration = Duration::from_secs(2);
@@ -94,12 +95,14 @@ impl Job {
         }
     }
 
-    /// A line for `sh`, or for `cmd` on a Windows machine that has no `sh`.
+    /// A line for `sh`. No other shell stands in, since it would read the line differently.
     pub fn shell(line: &str) -> Self {
-        if cfg!(windows) && which::which("sh").is_err() {
-            return Self::argv(&["cmd", "/C", line]);
-        }
-        Self::argv(&["sh", "-c", line])
+        let sh = if cfg!(windows) {
+            windows::sh()
+        } else {
+            "sh".into()
+        };
+        Self::argv(&[sh.as_os_str(), "-c".as_ref(), line.as_ref()])
     }
 
     pub fn folder(mut self, folder: impl AsRef<Path>) -> Self {
@@ -177,7 +180,18 @@ impl Job {
     fn command(&self) -> Result<Command> {
         let folder = self.folder.as_deref().map(std::path::absolute).transpose();
         let folder = folder.context("cannot find the current folder")?;
-        let mut command = Command::new(self.locate(folder.as_deref()));
+        let program = self.locate(folder.as_deref());
+        let mut command = Command::new(&program);
+        if cfg!(windows) {
+            if program.is_absolute() && windows::is_script(&program) {
+                command = Command::new(windows::sh());
+                command
+                    .args(["-c", r#""$0" "$@""#])
+                    .arg(program.to_string_lossy().replace('\\', "/"));
+            }
+            // Otherwise the `node` of an npm shim could be one that the change brings.
+            command.env("NoDefaultCurrentDirectoryInExePath", "1");
+        }
         command.args(&self.arguments);
         for name in REPOSITORY_VARIABLES {
             command.env_remove(name);

@@ -5,6 +5,7 @@ mod group;
 mod interrupt;
 mod job;
 mod outcome;
+mod windows;
 
 pub use interrupt::{Deferral, defer_interrupts, sleep, stop_if_interrupted};
 pub use job::{Job, NotStarted, Output};
@@ -12,3 +13,7 @@ pub use outcome::{Ending, Finished};
 
 #[cfg(all(test, unix))]
 mod tests;
+
+/// Windows' flag for a child that Ctrl-C does not reach.
+#[cfg(windows)]
+pub const NEW_PROCESS_GROUP: u32 = 0x200;

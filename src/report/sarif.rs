@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Finding, Report, RuleSummary, Status, Waived};
+use super::{Finding, Report, RuleSummary, Status};
 use crate::git::POLICY_FILE;
 use crate::text::{json_text, printable_block};
 
@@ -15,10 +15,8 @@ const MAX_RESULTS: usize = 25_000;
 pub fn render(report: &Report, rules: &[RuleSummary]) -> Result<String> {
     let mut findings: Vec<&Finding> = report.findings.iter().collect();
     findings.sort_by_key(|finding| !finding.blocks());
-    let results = findings
-        .into_iter()
-        .map(result)
-        .chain(report.waived.iter().map(waived));
+    // GitHub ignores `suppressions`, so a waived finding would be an open alert.
+    let results = findings.into_iter().map(result);
     let log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -43,10 +41,7 @@ pub fn render(report: &Report, rules: &[RuleSummary]) -> Result<String> {
 
 /// The scan's rules, and those of other gates that have a finding.
 fn descriptors(report: &Report, rules: &[RuleSummary]) -> Vec<Value> {
-    let findings = report
-        .findings
-        .iter()
-        .chain(report.waived.iter().map(|waived| &waived.finding));
+    let findings = report.findings.iter();
     let mut summaries: BTreeMap<&str, String> = findings
         .map(|finding| {
             (
@@ -83,16 +78,8 @@ fn result(finding: &Finding) -> Value {
                 "endColumn": finding.end_column.unwrap_or_default().max(column + 1),
             },
         }}],
-        "partialFingerprints": {"primaryLocationLineHash": finding.fingerprint},
+        "partialFingerprints": {"crucibleGate/v1": finding.fingerprint},
     })
-}
-
-fn waived(waived: &Waived) -> Value {
-    let mut result = result(&waived.finding);
-    let justification = message(&format!("Waived by {}: {}", waived.by, waived.reason));
-    result["level"] = "note".into();
-    result["suppressions"] = json!([{"kind": "external", "justification": justification["text"]}]);
-    result
 }
 
 fn notifications(report: &Report) -> Vec<Value> {
@@ -107,7 +94,9 @@ fn notifications(report: &Report) -> Vec<Value> {
             format!("{} was not scanned: {}", file.path, file.reason),
         )
     });
-    let left_out = (report.findings.len() + report.waived.len())
+    let left_out = report
+        .findings
+        .len()
         .checked_sub(MAX_RESULTS)
         .filter(|count| *count > 0);
     let left_out = left_out.map(|count| {
@@ -116,7 +105,21 @@ fn notifications(report: &Report) -> Vec<Value> {
             format!("{count} more results are in `--format json`"),
         )
     });
-    errors.chain(skipped).chain(left_out).collect()
+    let waived = report.waived.iter().map(|waived| {
+        let (rule, place) = (waived.finding.rule, waived.finding.place());
+        note(
+            "note",
+            format!(
+                "{rule} at {place} was waived by {}: {}",
+                waived.by, waived.reason
+            ),
+        )
+    });
+    errors
+        .chain(waived)
+        .chain(skipped)
+        .chain(left_out)
+        .collect()
 }
 
 /// Even a plain SARIF message reads `[text](target)` as a link.

@@ -303,7 +303,9 @@ fn red_sets_a_fix_aside_by_itself_and_leaves_it_in_the_work_tree() {
     reproduce(&shop, "green").passes();
     shop.write("tests/sum.sh", format!("{SUM_TEST}# one more case\n"));
     reproduce(&shop, "green").is_refused();
-    reproduce(&shop, "red").passes().says("without the changes to src/sum.sh");
+    reproduce(&shop, "red")
+        .passes()
+        .says("without the changes to src/sum.sh");
     assert_eq!(shop.read("src/sum.sh"), FIXED);
     reproduce(&shop, "green").passes();
 }

@@ -35,6 +35,10 @@ impl Surroundings for Project {
         path.to_owned()
     }
 
+    fn is_gated(&self, folder: &Path) -> bool {
+        ["/home/me", "/other"].map(Path::new).contains(&folder)
+    }
+
     fn runs_the_gate(&self, path: &Path) -> bool {
         ["/p/lefthook.yml", "/p/.claude/settings.json"]
             .map(Path::new)

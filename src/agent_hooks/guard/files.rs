@@ -100,13 +100,11 @@ fn targets(command: &Invocation, root: &Path) -> Vec<(String, Harm)> {
     };
 
     match command.program() {
-        "rm" | "unlink" | "rmdir" | "shred" | "trash" | "rimraf" | "del" | "Remove-Item" => {
-            all(Harm::Removed)
-        }
+        "rm" | "unlink" | "rmdir" | "shred" | "trash" | "rimraf" | "del" => all(Harm::Removed),
         "chmod" if only_adds_permissions(command) => Vec::new(),
         "chmod" | "chown" | "chattr" | "setfacl" => all(Harm::Removed),
         "tee" if command.has_option('a', "append") => all(amendment(command)),
-        "tee" | "truncate" | "sponge" | "Set-Content" => all(Harm::Replaced),
+        "tee" | "truncate" | "sponge" => all(Harm::Replaced),
         "sed" | "gsed" | "perl" | "ruby" | "yq" | "awk" | "gawk" if edits_in_place(command) => {
             let harm = amendment(command);
             edited_files(command)
@@ -227,6 +225,9 @@ fn judge(guard: &Guard, folder: &Path, written: &str, harm: Harm) -> Result<Opti
         written
     }));
     let real = guard.surroundings.resolve(&path);
+    if is_elsewhere(guard, &path) && is_elsewhere(guard, &real) {
+        return Ok(None);
+    }
     let kind = match paths::within(&path).or_else(|| paths::within(&real)) {
         Some(Kind::ManagerConfig)
             if harm == Harm::Amended(false) || !guard.surroundings.runs_the_gate(&path) =>
@@ -240,6 +241,18 @@ fn judge(guard: &Guard, folder: &Path, written: &str, harm: Harm) -> Result<Opti
         cause: format!("this changes {written}, which {}", kind.describe()),
         instead: ASK_A_PERSON,
     }))
+}
+
+/// Whether a path only has a protected name, in a folder that has nothing to do with the gate, as a fixture does.
+fn is_elsewhere(guard: &Guard, path: &Path) -> bool {
+    let root = guard.surroundings.root();
+    paths::owner(path).is_some_and(|owner| {
+        let is_known = !owner.to_string_lossy().contains(['$', '*', '?', '[', '~']);
+        is_known
+            && !owner.starts_with(root)
+            && !root.starts_with(owner)
+            && !guard.surroundings.is_gated(owner)
+    })
 }
 
 /// A folder above a protected file, the user's git configuration, or a custom hooks folder.

@@ -61,6 +61,18 @@ pub(super) fn check(guard: &Guard, git: &Invocation) -> Result<Effect> {
                     .and_then(|setting| moves_hooks(setting.split('=').next()?)),
             ));
         }
+        "lfs"
+            if matches!(operands.first(), Some(&("update" | "install")))
+                && command.has_option('f', "force") =>
+        {
+            return Ok(Effect::Decided(Some(Denial {
+                cause: "`git lfs` with --force overwrites the hook that runs the gate".into(),
+                instead: "Leave it out: the gate's hook uploads LFS objects itself.",
+            })));
+        }
+        "town" | "branchless" | "machete" | "absorb" | "spice" => {
+            return Ok(Effect::Decided(no_verify(&command)));
+        }
         "commit-tree" | "send-pack" => {
             return Ok(Effect::Decided(Some(Denial {
                 cause: format!("`git {name}` runs no hook"),

@@ -7,6 +7,7 @@ mod git;
 mod paths;
 mod programs;
 mod surroundings;
+mod wrapped;
 
 pub(super) use denial::Denial;
 pub(super) use surroundings::{Guard, Surroundings};

@@ -62,13 +62,26 @@ pub(super) fn within(path: &Path) -> Option<Kind> {
     {
         return None;
     }
-    let found = PROTECTED.iter().find(|(protected, _)| {
+    place_in(&names).map(|(_, kind)| kind)
+}
+
+/// The folder that a protected path belongs to: `/a` for `/a/.git/hooks/pre-push`.
+pub(super) fn owner(path: &Path) -> Option<&Path> {
+    let names = names(path);
+    let (start, _) = place_in(&names)?;
+    path.ancestors().nth(names.len() - start)
+}
+
+fn place_in(names: &[String]) -> Option<(usize, Kind)> {
+    PROTECTED.iter().find_map(|(protected, kind)| {
         let wanted: Vec<&str> = protected.split('/').collect();
-        names
-            .windows(wanted.len())
-            .any(|run| all_match(run, &wanted))
-    });
-    found.map(|(_, kind)| *kind)
+        Some((
+            names
+                .windows(wanted.len())
+                .position(|run| all_match(run, &wanted))?,
+            *kind,
+        ))
+    })
 }
 
 /// The protected things that would go if the folder `path` did, as paths from `project`.

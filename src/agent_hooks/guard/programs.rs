@@ -4,6 +4,9 @@ use super::denial::{ASK_A_PERSON, Denial, FIX_IT, REQUEST_IT};
 use crate::syntax::shell::Invocation;
 
 const MANAGERS: [&str; 5] = ["pre-commit", "pre_commit", "prek", "lefthook", "husky"];
+/// Graphite, GitButler and other programs that commit or push through git.
+const COMMITTERS: [&str; 6] = ["gt", "graphite", "but", "stg", "gs", "yadm"];
+const SKIP_FLAGS: [&str; 2] = ["--no-verify", "--no-hooks"];
 const INSTALLERS: [&str; 7] = ["cargo", "pip", "pip3", "pipx", "uv", "npm", "brew"];
 
 pub(super) fn check(command: &Invocation) -> Option<Denial> {
@@ -22,6 +25,17 @@ pub(super) fn check(command: &Invocation) -> Option<Denial> {
         return None;
     }
     let operands = subcommands(command);
+    if COMMITTERS.contains(&program)
+        && let Some(flag) = command
+            .arguments()
+            .iter()
+            .find(|word| SKIP_FLAGS.contains(&word.as_str()))
+    {
+        return Some(Denial {
+            cause: format!("`{program} {flag}` skips the hooks that run the gate"),
+            instead: FIX_IT,
+        });
+    }
     let act = match (program, operands.as_slice()) {
         ("crucible-gate", ["waive", ..]) if only_asks(command) => return None,
         ("crucible-gate", ["waive", ..]) => {

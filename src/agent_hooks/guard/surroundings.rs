@@ -13,6 +13,8 @@ pub(in crate::agent_hooks) trait Surroundings {
     fn git_alias(&self, name: &str) -> Result<Option<String>>;
     /// The path with symbolic links followed, as far as it exists.
     fn resolve(&self, path: &Path) -> PathBuf;
+    /// Whether a folder is the user's home, or a project with a policy.
+    fn is_gated(&self, folder: &Path) -> bool;
     /// Whether the file exists and names the gate.
     fn runs_the_gate(&self, path: &Path) -> bool;
 }

@@ -1,19 +1,21 @@
 //! A bare model behind an OpenAI-compatible `chat/completions` endpoint.
 
+use std::sync::LazyLock;
+use std::time::Duration;
+
 use anyhow::{Context, Result};
+use regex::Regex;
 use serde_json::{Value, json};
 use ureq::http::Uri;
 
-use super::call::{Call, Reply, count_tokens, excerpt};
+use super::call::{Call, Reply, excerpt};
+use super::completion::{self, WIDEN};
 use super::file_reply;
 use super::http::{self, Request, Response};
 use crate::agents::failure::Failure;
 use crate::agents::failure::Retry;
 use crate::error::{Advise, fault};
 use crate::policy::agents::AgentConfig;
-
-const WIDEN: &str = "raise the server's context size (OLLAMA_CONTEXT_LENGTH, or llama-server -c), \
-    or give the agent less at once";
 
 #[derive(Debug, Clone)]
 pub struct Endpoint {
@@ -60,24 +62,25 @@ impl Endpoint {
             body["max_tokens"] = json!(limit);
         }
         if let Some(schema) = &schema {
-            let named = json!({"name": call.question.role, "schema": schema});
+            let named = json!({"name": call.question.role, "schema": schema, "strict": true});
             body["response_format"] = json!({"type": "json_schema", "json_schema": named});
         }
-        let mut response = http::post(Request {
-            url: self.url.clone(),
-            key: self.key.as_ref().map(|key| key.0.clone()),
-            body: body.to_string(),
-            timeout: call.config.timeout(),
-        })?;
-        if response.status == 200 {
-            return read(&response.body, prompt);
-        }
-        let about_schema = ["response_format", "schema"]
-            .iter()
-            .any(|word| response.body.contains(word));
-        if schema.is_some() && matches!(response.status, 400 | 422) && about_schema {
-            return self.complete(call, prompt, None);
-        }
+        let mut response = loop {
+            let response = http::post(Request {
+                url: self.url.clone(),
+                key: self.key.as_ref().map(|key| key.0.clone()),
+                body: body.to_string(),
+                timeout: call.config.timeout(),
+            })?;
+            if response.status == 200 {
+                return completion::read(&response.body, prompt);
+            }
+            match adapted(&body, &response.body) {
+                Some(other) if matches!(response.status, 400 | 422) => body = other,
+                _ => break response,
+            }
+        };
+        response.retry_after = response.retry_after.or_else(|| delay_in(&response.body));
         if let Some(Key(key)) = &self.key {
             response.body = response.body.replace(key, "***");
         }
@@ -135,93 +138,43 @@ fn refusal(response: &Response) -> Failure {
     }
 }
 
-fn read(body: &str, prompt: &str) -> Result<Reply, Failure> {
-    let completion: Value = serde_json::from_str(body)
-        .context("the server's answer is not JSON")
-        .map_err(Failure::passing_error)?;
-    let choice = &completion["choices"][0];
-    if choice.is_null() {
-        return Err(Failure::passing(format!(
-            "the server sent no completion: {}",
-            excerpt(body)
-        )));
-    }
-    match choice["finish_reason"].as_str() {
-        None | Some("stop" | "eos" | "end_turn") => {}
-        Some(reason) => {
-            return Err(Failure::cut_off(&format!(
-                "finish_reason is {}",
-                excerpt(reason)
-            )));
-        }
-    }
-    let tokens = count_tokens(
-        &completion["usage"],
-        &["/prompt_tokens"],
-        &["/completion_tokens"],
-    );
-    let fewest = fewest_tokens(prompt);
-    // Zero is how some servers say that they do not count.
-    if let Some(read) = tokens
-        .map(|tokens| tokens.input)
-        .filter(|read| (1..fewest).contains(read))
+/// The request without what a server has just objected to, if the objection is one that servers differ on.
+fn adapted(body: &Value, objection: &str) -> Option<Value> {
+    let mut body = body.clone();
+    let fields = body.as_object_mut()?;
+    if objection.contains("max_completion_tokens")
+        && let Some(limit) = fields.remove("max_tokens")
     {
-        let cause = format!(
-            "the context was truncated: the server read {read} tokens of at least {fewest}"
-        );
-        return Err(Failure::lasting(cause, WIDEN));
+        fields.insert("max_completion_tokens".to_owned(), limit);
+        return Some(body);
     }
-    let text = match &choice["message"]["content"] {
-        Value::Array(parts) => parts
-            .iter()
-            .filter_map(|part| part["text"].as_str())
-            .collect(),
-        content => content.as_str().unwrap_or_default().to_owned(),
-    };
-    Ok(Reply {
-        text: without_thinking(&text)?.to_owned(),
-        tokens,
-    })
-}
-
-/// A floor under any tokenizer's count: a token holds one word at most. Ollama keeps half of its
-/// window or less when it truncates, which falls below this.
-fn fewest_tokens(prompt: &str) -> u64 {
-    let words = prompt
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty());
-    words.count().min(prompt.len() / 6) as u64
-}
-
-/// Local reasoning models put their drafts in front of the reply.
-fn without_thinking(text: &str) -> Result<&str, Failure> {
-    let Some(thinking) = text.trim_start().strip_prefix("<think>") else {
-        return Ok(text);
-    };
-    let reply = thinking.split_once("</think>").map(|(_, reply)| reply);
-    reply.ok_or_else(|| Failure::cut_off("the model was still thinking"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::completions_url;
-
-    #[test]
-    fn the_address_may_be_given_at_any_depth() {
-        for url in [
-            "http://h:1",
-            "http://h:1/",
-            "http://h:1/v1/",
-            "http://h:1/v1/chat/completions",
-        ] {
-            assert_eq!(
-                completions_url(url).unwrap(),
-                "http://h:1/v1/chat/completions"
-            );
-        }
-        assert_eq!(
-            completions_url("https://h/x?v=1").unwrap(),
-            "https://h/x/chat/completions?v=1"
-        );
+    if !["response_format", "schema", "strict"]
+        .iter()
+        .any(|word| objection.contains(word))
+    {
+        return None;
     }
+    let format = fields.get_mut("response_format")?;
+    if format["json_schema"]
+        .as_object_mut()?
+        .remove("strict")
+        .is_none()
+    {
+        fields.remove("response_format");
+    }
+    Some(body)
+}
+
+/// `"retryDelay": "4s"` and `try again in 250ms` give their delays.
+fn delay_in(body: &str) -> Option<Duration> {
+    static DELAY: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i)(?:retry_?delay"?: ?"?|retry[_ ]after"?:? ?|(?:try again|retry) in )(\d+(?:\.\d+)?) ?(ms|m)?"#).expect("the pattern is valid")
+    });
+    let found = DELAY.captures(body)?;
+    let unit = match found.get(2).map(|unit| unit.as_str()) {
+        Some("ms") => 0.001,
+        Some(_) => 60.0,
+        None => 1.0,
+    };
+    Duration::try_from_secs_f64(found[1].parse::<f64>().ok()? * unit).ok()
 }

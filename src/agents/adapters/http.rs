@@ -40,6 +40,12 @@ pub(super) fn post(request: Request) -> Result<Response, Failure> {
         match outcome.recv_timeout(Duration::from_millis(50)) {
             Ok(Ok(response)) => return Ok(response),
             Ok(Err(ureq::Error::Timeout(_))) => return Err(Failure::timed_out(timeout)),
+            Ok(Err(error)) if error.to_string().contains("certificate") => {
+                return Err(Failure::lasting(
+                    format!("{host} is not trusted: {error}"),
+                    "if it has a private authority, name that authority's certificate in SSL_CERT_FILE",
+                ));
+            }
             Ok(Err(error)) => {
                 return Err(error)
                     .with_context(|| format!("no answer from {host}"))
@@ -64,13 +70,20 @@ fn send(request: Request) -> Result<Response, ureq::Error> {
     if is_loopback(&request.url) {
         config = config.proxy(None);
     }
+    #[cfg(feature = "https")]
+    if request.url.scheme_str() == Some("https") {
+        config = config.tls_config(authorities());
+    }
     let mut post = config
         .build()
         .new_agent()
         .post(request.url)
         .content_type("application/json");
     if let Some(key) = request.key {
-        post = post.header("Authorization", format!("Bearer {key}"));
+        // Azure's gateways read only the second.
+        post = post
+            .header("Authorization", format!("Bearer {key}"))
+            .header("api-key", key);
     }
     let mut response = post.send(request.body)?;
     let retry_after = response.headers().get("retry-after").and_then(|value| {
@@ -87,6 +100,23 @@ fn send(request: Request) -> Result<Response, ureq::Error> {
         retry_after,
         body,
     })
+}
+
+/// The public authorities, and those of the system or of `SSL_CERT_FILE` and `SSL_CERT_DIR`.
+#[cfg(feature = "https")]
+fn authorities() -> ureq::tls::TlsConfig {
+    let own = rustls_native_certs::load_native_certs();
+    for error in &own.errors {
+        tracing::debug!("some certificate authorities cannot be read: {error}");
+    }
+    let all = own
+        .certs
+        .iter()
+        .chain(webpki_root_certs::TLS_SERVER_ROOT_CERTS);
+    let all = all.map(|authority| ureq::tls::Certificate::from_der(authority).to_owned());
+    ureq::tls::TlsConfig::builder()
+        .root_certs(all.into())
+        .build()
 }
 
 fn is_loopback(url: &Uri) -> bool {

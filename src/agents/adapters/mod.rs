@@ -4,6 +4,7 @@ mod call;
 mod claude;
 mod codex;
 mod command;
+mod completion;
 mod endpoint;
 mod file_reply;
 mod gemini;

@@ -24,20 +24,18 @@ pub fn find_json<'a>(text: &'a str, keys: &[&str]) -> Result<Option<Found<'a>>> 
     let mut found: Option<Found> = None;
     let mut rest = text;
     while let Some(candidate) = rest.find('{').and_then(|start| rest.get(start..)) {
-        let mut values = serde_json::Deserializer::from_str(candidate).into_iter::<Value>();
-        let value = match values.next().transpose() {
-            Ok(value) => value.unwrap_or_default(),
+        let (value, source, after) = match first_value(candidate) {
+            Ok(read) => read,
             Err(error) => {
                 rest = skip_broken(candidate, keys, &error)?;
                 continue;
             }
         };
-        let (source, after) = candidate.split_at(values.byte_offset());
         rest = after;
         if keys.iter().all(|key| value.get(key).is_none()) {
             continue;
         }
-        if let Err(error) = serde_json::from_str::<UniqueKeys>(source) {
+        if let Err(error) = serde_json::from_str::<UniqueKeys>(&source) {
             return Err(fault(
                 format!("the reply's JSON is ambiguous: {error}"),
                 ONE_OBJECT,
@@ -62,6 +60,37 @@ pub fn find_json<'a>(text: &'a str, keys: &[&str]) -> Result<Option<Found<'a>>> 
         }
     }
     Ok(found)
+}
+
+/// The value at the start of the text, its source, and what follows it.
+fn first_value(text: &str) -> serde_json::Result<(Value, String, &str)> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+    match values.next().transpose() {
+        Ok(value) => {
+            let (source, after) = text.split_at(values.byte_offset());
+            Ok((value.unwrap_or_default(), source.to_owned(), after))
+        }
+        // Models copy a quote's indentation as it is.
+        Err(error) if error.to_string().starts_with("control character") => {
+            let (source, after) = text.split_at(balanced_length(text));
+            let source = with_tabs_escaped(source);
+            Ok((serde_json::from_str(&source)?, source, after))
+        }
+        Err(error) => Err(error),
+    }
+}
+
+fn with_tabs_escaped(json: &str) -> String {
+    let (mut out, mut quoted, mut escaped) = (String::new(), false, false);
+    for letter in json.chars() {
+        quoted ^= letter == '"' && !escaped;
+        escaped = letter == '\\' && !escaped;
+        match letter {
+            '\t' if quoted => out += "\\t",
+            _ => out.push(letter),
+        }
+    }
+    out
 }
 
 /// Braces in prose or quoted code are passed over. Braces round one of our keys were an answer.

@@ -3,6 +3,8 @@
 mod json;
 pub mod prose;
 mod reader;
+mod thoughts;
 pub mod verdict_line;
 
 pub use reader::{JsonAnswer, PACKET_MARK, ReplyText};
+pub(super) use thoughts::without_thoughts;

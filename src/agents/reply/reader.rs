@@ -1,10 +1,11 @@
 //! What holds for any reply: it is whole, it is no echo, and its answer is the model's own.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use super::json::find_json;
 use super::prose;
+use super::thoughts::without_thoughts;
 use super::verdict_line::{is_fence, is_quoted};
 
 /// Every review prompt starts with this and the digest of the content, which no reviewed file can hold.
@@ -28,15 +29,7 @@ impl ReplyText {
             .replace("\r\n", "\n")
             .replace('\r', "\n");
         let reply = anstream::adapter::strip_str(&reply).to_string();
-        let mut rest = reply.as_str();
-        for tag in ["think", "thinking"] {
-            if rest.trim_start().starts_with(&format!("<{tag}>")) {
-                let Some((_, answer)) = rest.split_once(&format!("</{tag}>")) else {
-                    bail!("the reply is cut off inside its <{tag}> block");
-                };
-                rest = answer;
-            }
-        }
+        let rest = without_thoughts(&reply)?;
         ensure!(
             !rest.lines().any(is_packet_head),
             "the reply repeats the prompt instead of answering it"

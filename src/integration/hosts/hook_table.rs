@@ -66,11 +66,13 @@ fn events(host: Host) -> &'static [(&'static str, Option<&'static str>)] {
 /// Each event, with the element that goes into its list.
 pub(super) fn entries(host: Host) -> impl Iterator<Item = (&'static str, Value)> {
     events(host).iter().map(move |(event, matcher)| {
-        let command = format!("crucible-gate agent-hook {host}");
+        // On Windows these two start hooks through PowerShell.
+        let flag = if matches!(host, Host::Codex | Host::Gemini) { " --exit-zero" } else { "" };
+        let command = format!("crucible-gate agent-hook {host}{flag}");
         let nested = |timeout: u64| json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]});
         let mut entry = match host {
             Host::Cursor => json!({"command": command, "timeout": TIMEOUT_SECONDS}),
-            Host::Copilot => json!({"type": "command", "bash": command, "powershell": command, "timeoutSec": TIMEOUT_SECONDS}),
+            Host::Copilot => copilot_entry(event, &command),
             Host::Gemini => nested(TIMEOUT_SECONDS * 1000),
             _ => nested(TIMEOUT_SECONDS),
         };
@@ -79,4 +81,21 @@ pub(super) fn entries(host: Host) -> impl Iterator<Item = (&'static str, Value)>
         }
         (*event, entry)
     })
+}
+
+/// Copilot's cloud agent loads this file where the program may be missing, and a hook that fails denies every call.
+fn copilot_entry(event: &str, command: &str) -> Value {
+    let notice = "crucible-gate is not installed here, so nothing checks this work before CI. Tell the user.";
+    let answer = if event == "sessionStart" {
+        json!({"additionalContext": notice})
+    } else {
+        json!({})
+    };
+    let bash = format!(
+        "if command -v crucible-gate >/dev/null; then {command}; else echo '{notice}' >&2; echo '{answer}'; fi"
+    );
+    let powershell = format!(
+        "if (Get-Command crucible-gate -ErrorAction Ignore) {{ {command} }} else {{ '{answer}' }}"
+    );
+    json!({"type": "command", "bash": bash, "powershell": powershell, "timeoutSec": TIMEOUT_SECONDS})
 }

@@ -25,6 +25,14 @@ pub(super) fn add(host: Host, old: &str) -> Result<String> {
         let list = hooks
             .array_value_or_create(event)
             .with_context(|| format!("`{event}` is not a list"))?;
+        // An entry as the first release wrote it is brought up to date. One that the user edited stays.
+        let plain = format!("\"crucible-gate agent-hook {host}\"");
+        if !entry.to_string().contains(&plain) {
+            our_hooks(&list)
+                .into_iter()
+                .filter(|hook| hook.to_string().contains(&plain))
+                .for_each(CstNode::remove);
+        }
         if our_hooks(&list).is_empty() {
             list.append(input(entry));
         }
@@ -141,8 +149,10 @@ fn calls_the_gate(hook: &CstNode) -> bool {
         .find_map(|key| hook.as_object()?.get(key)?.value()?.as_string_lit());
     command.is_some_and(|command| {
         let words = shlex::split(&command.decoded_value().unwrap_or_default()).unwrap_or_default();
-        matches!(&words[..], [program, verb, _host] if verb == "agent-hook" && program.trim_end_matches(".exe").ends_with("crucible-gate"))
-    })
+        let call = words.iter().position(|word| word == "agent-hook").and_then(|verb| words.get(verb.checked_sub(1)?..));
+let is_ours = matches!(words.first().map(String::as_str), Some("if")) || call == Some(&words[..]);
+is_ours && matches!(call, Some([program, _, _host, ..]) if program.trim_end_matches(".exe").ends_with("crucible-gate"))
+})
 }
 
 fn input(value: Value) -> CstInputValue {

@@ -2,6 +2,7 @@
 
 mod failure;
 mod invocation;
+pub(crate) mod powershell;
 mod script;
 mod words;
 mod wrappers;

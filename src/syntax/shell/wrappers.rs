@@ -1,6 +1,7 @@
 //! Programs whose job is to run another: `env`, `sudo`, `sh -c`, `xargs` and the like.
 
 use super::invocation::{Invocation, program_name};
+use super::powershell;
 
 pub(super) enum Inner {
     Command(Invocation),
@@ -52,17 +53,7 @@ const WRAPPERS: &[Wrapper] = &[
     wrapper(&["npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "mise exec"], &[], 0),
     wrapper(&["python -m", "python3 -m", "py -m"], &[], 0),
 ];
-const SHELLS: [&str; 9] = [
-    "sh",
-    "bash",
-    "zsh",
-    "dash",
-    "ksh",
-    "ash",
-    "fish",
-    "pwsh",
-    "powershell",
-];
+const SHELLS: [&str; 7] = ["sh", "bash", "zsh", "dash", "ksh", "ash", "fish"];
 
 pub(super) fn inner(outer: &Invocation) -> Option<Inner> {
     let arguments = outer.arguments();
@@ -71,6 +62,22 @@ pub(super) fn inner(outer: &Invocation) -> Option<Inner> {
             // With neither `-c` nor input, the shell runs a file, which is not read here.
             let script = shell_script(outer);
             (!script.is_empty()).then_some(Inner::Script(script))
+        }
+        "pwsh" | "powershell" => {
+            let is_command_option =
+                |word: &&String| word.len() > 1 && "-command".starts_with(&word.to_lowercase());
+            let words: Vec<&str> = arguments
+                .iter()
+                .skip_while(|word| !is_command_option(word))
+                .skip(1)
+                .map(String::as_str)
+                .collect();
+            let script = if matches!(words[..], [] | ["-"]) {
+                outer.input.clone()
+            } else {
+                words.join(" ")
+            };
+            (!script.is_empty()).then(|| Inner::Script(powershell::as_sh(&script)))
         }
         "eval" | "watch" => Some(Inner::Script(arguments.join(" "))),
         "cmd" => Some(Inner::Script(arguments.get(1..)?.join(" "))),
