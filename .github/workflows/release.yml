@@ -19,23 +19,27 @@ jobs:
         include:
           - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
           - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { os: ubuntu-22.04, target: x86_64-unknown-linux-musl }
           - { os: macos-latest, target: aarch64-apple-darwin }
+          - { os: macos-15-intel, target: x86_64-apple-darwin }
           - { os: windows-latest, target: x86_64-pc-windows-msvc, suffix: .exe }
     runs-on: ${{ matrix.os }}
     env:
       TARGET: ${{ matrix.target }}
-      PROGRAM: target/release/crucible-gate${{ matrix.suffix }}
+      PROGRAM: target/${{ matrix.target }}/release/crucible-gate${{ matrix.suffix }}
     steps:
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - if: endsWith(matrix.target, 'musl')
+        run: sudo apt-get update -q && sudo apt-get install -qy musl-tools
       - name: Build the wheel and the archive
         run: |
-          rustup toolchain install 1.95 --profile minimal
+          rustup toolchain install 1.95 --profile minimal --target "$TARGET"
           rustup override set 1.95
-          pipx run maturin build --release --out dist
-          cargo build --release --locked
+          pipx run maturin build --release --target "$TARGET" --out dist
+          cargo build --release --locked --target "$TARGET"
           test "$("$PROGRAM" --version)" = "crucible-gate ${GITHUB_REF_NAME#v}"
           sh .github/scripts/archive.sh "$PROGRAM" "$TARGET" dist
       - name: Install the archive and run the main job

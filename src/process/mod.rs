@@ -13,6 +13,8 @@ pub use outcome::{Ending, Finished};
 
 #[cfg(all(test, unix))]
 mod tests;
+#[cfg(all(test, windows))]
+mod windows_tests;
 
 /// Windows' flag for a child that Ctrl-C does not reach.
 #[cfg(windows)]

@@ -169,3 +169,73 @@ fn a_bare_model_fixes_by_sending_files_but_only_inside_its_copy() {
         .is_undecided()
         .says("leads outside");
 }
+
+#[test]
+fn servers_that_spell_things_their_own_way_are_understood() {
+    let in_reasoning = json!({"choices": [{"message": {"content": "", "reasoning_content": "{\"findings\": []}"}}]});
+    for answer in [
+        completion(APPROVAL, "STOP", 5000),
+        completion(APPROVAL, "eos_token", 5000),
+        saying("I could say {\"findings\": [1]}, but no.\n</think>\n{\"findings\": []}"),
+        ("200 OK", in_reasoning),
+    ] {
+        review(&serve("retries = 0", move |_, _| answer.clone()).0, &[]).passes();
+    }
+}
+
+#[test]
+fn a_request_is_adapted_to_what_the_server_objects_to() {
+    let (repo, requests) = serve("max_tokens = 900\napi_key_env = 'KEY'", |number, body| {
+        if number == 0 {
+            (
+                "429 Busy",
+                json!({"error": {"message": "Please try again in 20ms."}}),
+            )
+        } else if !body["max_tokens"].is_null() {
+            ("400 Bad", json!({"error": "use max_completion_tokens"}))
+        } else if body["response_format"]["json_schema"]["strict"] == true {
+            ("400 Bad", json!({"error": "strict is unknown"}))
+        } else {
+            saying(APPROVAL)
+        }
+    });
+    review(&repo.with_env("KEY", "secret"), &[]).passes();
+    let (head, body) = requests.lock().unwrap().pop().unwrap();
+    assert!(head.contains("api-key: secret"), "{head}");
+    assert_eq!(body["max_completion_tokens"], 900);
+    assert!(body["response_format"].is_object());
+}
+
+#[test]
+fn a_refusal_a_thought_a_long_wait_or_half_a_prompt_approves_nothing() {
+    let message = |message: Value| ("200 OK", json!({"choices": [{"message": message}]}));
+    for (answer, cause) in [
+        (
+            message(json!({"content": null, "refusal": "I cannot"})),
+            "the model refused: I cannot",
+        ),
+        (
+            message(json!({"reasoning_content": format!("I might end with\n{APPROVAL}")})),
+            "empty",
+        ),
+        (completion(APPROVAL, "error", 5000), "the server failed"),
+        (
+            (
+                "429 Busy",
+                json!([{"error": {"details": [{"retryDelay": "900s"}]}}]),
+            ),
+            "retry after 900 s",
+        ),
+    ] {
+        review(&serve("retries = 0", move |_, _| answer.clone()).0, &[])
+            .is_undecided()
+            .says(cause);
+    }
+    let (repo, _) = serve("retries = 0", |_, body| {
+        let tokens = body["messages"][0]["content"].as_str().unwrap().len() as u64 / 4;
+        completion(APPROVAL, "stop", tokens / 2)
+    });
+    review(&repo, &[])
+        .is_undecided()
+        .says("context was truncated");
+}

@@ -10,4 +10,5 @@ mod hook_events;
 mod hook_guard;
 mod host_files;
 mod running;
+mod systems;
 mod tools;

@@ -1,5 +1,6 @@
 //! The same answers however git stores the repository.
 
+#[cfg(target_os = "linux")]
 use std::ffi::OsStr;
 
 use crate::support::{NO_REVIEW, Sandbox};

@@ -1,5 +1,6 @@
 //! Every format tells the same story, and outside text stays text in each.
 
+#[cfg(unix)]
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::json;
 

@@ -313,3 +313,28 @@ fn a_release_from_before_the_gate_keeps_its_debt() {
     )
     .passes();
 }
+
+#[test]
+fn the_workflow_holds_its_source_and_runs_for_pushes_of_the_default_branch_only() {
+    let repo = Sandbox::repo();
+    repo.git(&["switch", "-qc", "trunk"]).passes();
+    let source = [
+        "--ci-source",
+        "https://example.invalid/gate.tar.gz",
+        "--ci-pin",
+        "0123abcd",
+    ];
+    repo.gate(&[&["init", "--ci", "github"], &source[..]].concat())
+        .passes();
+    let workflow = repo.read(".github/workflows/crucible-gate.yml");
+    for line in [
+        "CRUCIBLE_GATE_SHA256: \"0123abcd\"",
+        "gate.tar.gz\"\n",
+        "branches: [\"trunk\"]",
+    ] {
+        assert!(workflow.contains(line), "{line} in {workflow}");
+    }
+    repo.stage_all().commit("adopt").passes();
+    repo.gate(&["uninstall", "--ci"]).passes();
+    assert!(!repo.path(".github/workflows/crucible-gate.yml").exists());
+}

@@ -119,3 +119,18 @@ fn the_job_fits_the_pipeline_that_is_there() {
         assert_eq!(repo.read(".gitlab-ci.yml"), text);
     }
 }
+
+#[test]
+fn a_child_pipeline_judges_its_parent_s_push_and_included_stages_are_not_guessed() {
+    let repo = project();
+    let before = repo.rev("main~1");
+    let variables = [
+        ("CI_COMMIT_BRANCH", "main"),
+        ("CI_COMMIT_BEFORE_SHA", &before),
+    ];
+    let report = run(&checkout(&repo, "main", ""), "parent_pipeline", &variables);
+    assert_eq!(report.blocking(), ["swallowed-error later.py"]);
+    repo.write(".gitlab-ci.yml", "include: ci/all.yml\n");
+    repo.gate(&["init", "--ci", "gitlab"]).passes();
+    assert!(repo.read(".gitlab-ci.yml").contains(".pre"));
+}

@@ -15,7 +15,7 @@ install_tools() {
     npm install --silent --prefix "$tools/node" husky simple-git-hooks
     # This package carries a SARIF 2.1.0 schema; SARIF_SCHEMA can name another.
     (cd "$tools" && tar -xzf "$(npm pack --silent @microsoft/jest-sarif)")
-    micromamba create -q -y -p "$tools/conda" -c conda-forge actionlint jujutsu
+    micromamba create -q -y -p "$tools/conda" -c conda-forge actionlint jujutsu powershell
     cp "$0" "$tools/installed-by"
 }
 
@@ -167,7 +167,7 @@ test_manager() {
     passes crucible-gate uninstall
     if [ "$1" = simple_git_hooks ]; then passes "$installer"; fi
     stage_shortcut later.py
-    passes git diff --cached --exit-code "$(git rev-list --max-parents=0 HEAD)" -- ':!crucible.toml' ':!*.py'
+    passes git diff --cached --exit-code "$(git rev-list --max-parents=0 HEAD)" -- ':!crucible.toml' ':!.crucible' ':!*.py'
     passes git commit -qm 'no gate'
     said own-step
     passes git push origin main
@@ -264,6 +264,27 @@ test_jj() {
     echo "ok: $name"
 }
 
+# On Windows, hosts start their hooks through PowerShell, which turns exit 2 into 1.
+test_powershell() {
+    new_repository powershell
+    export DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off
+    export DOTNET_ROOT="$tools/conda/lib/dotnet"
+    passes crucible-gate init --review off --agent codex,gemini,copilot
+    removal='Remove-Item -Force .git\hooks\pre-commit'
+    python3 -c 'import json, sys; print(json.dumps({"tool_name": "powershell", "tool_input": {"command": sys.argv[1]}}))' \
+        "$removal" >../payload
+    for file in .codex/hooks.json .gemini/settings.json .github/hooks/crucible-gate.json; do
+        hook=$(sed -nE 's/.*"(command|powershell)": "(.*agent-hook[^"]*)",?$/\2/p' "$file" | head -n 1)
+        passes pwsh -NoProfile -Command "$hook" <../payload
+        said '"deny"'
+    done
+    passes env PATH="$short_path" pwsh -NoProfile -Command "$hook" <../payload
+    said '^{}$'
+    passes pwsh -NoProfile -Command "$removal"
+    passes test ! -e .git/hooks/pre-commit
+    echo "ok: $name"
+}
+
 # Lefthook stages a formatter's edit only after its last script.
 test_late_fix() {
     new_repository late-fix
@@ -283,8 +304,8 @@ test_late_fix() {
 
 test_ci_files() {
     new_repository ci
-    passes crucible-gate init --review off --ci github,gitlab
-    passes actionlint .github/workflows/crucible-gate.yml "$top/.github/workflows/release.yml"
+    passes crucible-gate init --review off --ci github,gitlab --review-job
+    passes actionlint .github/workflows/*.yml "$top"/.github/workflows/*.yml
     passes check-jsonschema --builtin-schema vendor.gitlab-ci .gitlab-ci.yml
     passes check-jsonschema --builtin-schema vendor.github-actions "$top/action.yml"
     passes pre-commit validate-manifest "$top/.pre-commit-hooks.yaml"
@@ -299,7 +320,7 @@ test_ci_files() {
     refused fingerprint crucible-gate check --staged
     passes crucible-gate waive "$(sed -n 's/.*note: fingerprint //p' "$work/log" | head -n 1)" --yes --reason test
     git rm -q crucible.toml
-    refused suppressions crucible-gate check --staged --format sarif
+    refused "waived by" crucible-gate check --staged --format sarif
     cp "$work/log" ../refused.json
     refused nowhere sh -c 'crucible-gate check --range nowhere.. --format sarif > ../undecided.json'
     passes check-jsonschema --regex-variant python \
@@ -364,6 +385,7 @@ test_lfs init lfs
 test_lfs init lfs uninstall
 test_lfs githooks init lfs
 test_jj
+test_powershell
 test_late_fix
 test_ci_files
 test_ci_jobs

@@ -207,6 +207,7 @@ fn a_person_can_waive_a_confirmed_finding() {
         .says("neither fixed nor waived");
 }
 
+#[cfg(unix)]
 #[test]
 fn the_review_stops_at_max_rounds_until_a_person_reopens_it() {
     let repo = with_fault("[review]\nmax_rounds = 2\n");

@@ -17,6 +17,21 @@ const GIT_CONFIG: &str = "\
 [user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n\
 [gc]\nauto = 0\n[maintenance]\nauto = false\n[protocol \"file\"]\nallow = always\n[core]\neditor = true\n";
 
+/// Where the shell and its tools are. Windows has no links for `bin`, so there the gate and git are found here too.
+fn system_folders() -> Vec<PathBuf> {
+    if !cfg!(windows) {
+        return vec!["/usr/bin".into(), "/bin".into()];
+    }
+    let programs = ["git", "sh", "cmd"].map(|name| which::which(name).unwrap());
+    let programs = programs
+        .iter()
+        .map(PathBuf::as_path)
+        .chain([Path::new(BINARY)]);
+    programs
+        .map(|program| program.parent().unwrap().to_owned())
+        .collect()
+}
+
 /// Cloning one is cheap, and the clone shares its temporary folder.
 #[derive(Clone)]
 pub struct Sandbox {
@@ -30,7 +45,12 @@ impl Sandbox {
     /// An empty folder that is no repository.
     pub fn plain() -> Self {
         let top = TempDir::new().unwrap();
-        let root = top.path().canonicalize().unwrap();
+        // On Windows that would give a verbatim path, which git does not take.
+        let root = if cfg!(windows) {
+            top.path().to_owned()
+        } else {
+            top.path().canonicalize().unwrap()
+        };
         for folder in ["home", "bin", "tmp", "repo"] {
             fs::create_dir(root.join(folder)).unwrap();
         }
@@ -43,11 +63,18 @@ impl Sandbox {
             std::os::unix::fs::symlink(program, root.join("bin").join(name)).unwrap();
         }
         let path =
-            std::env::join_paths([root.join("bin"), "/usr/bin".into(), "/bin".into()]).unwrap();
+            std::env::join_paths([root.join("bin")].into_iter().chain(system_folders())).unwrap();
         Self {
             top: Arc::new(top),
             dir: root.join("repo"),
-            env: Vec::new(),
+            // Windows starts no program without these.
+            env: std::env::vars_os()
+                .filter(|(name, _)| {
+                    ["SystemRoot", "PATHEXT", "ComSpec"]
+                        .iter()
+                        .any(|needed| name.eq_ignore_ascii_case(needed))
+                })
+                .collect(),
         }
         .with_env("PATH", path)
         .with_env("HOME", root.join("home"))

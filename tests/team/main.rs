@@ -3,11 +3,13 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+#[cfg(unix)]
 mod answers;
 mod drafts;
 mod overview;
 mod pulls;
 mod requests;
+#[cfg(unix)]
 mod week;
 
 use serde_json::{Value, json};
@@ -65,6 +67,7 @@ fn waiting(repo: &Sandbox) -> Vec<Value> {
 }
 
 /// Runs the push that a command names as its next step.
+#[cfg(unix)]
 fn follow(repo: &Sandbox, outcome: &Outcome) {
     let text = outcome.text();
     let step = text.lines().find_map(|line| line.strip_prefix("Next: "));

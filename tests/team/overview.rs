@@ -146,6 +146,7 @@ fn the_team_preset_explains_each_line_and_finds_the_runner() {
     .says(": set");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_project_with_two_runners_keeps_both() {
     let repo = Sandbox::repo();

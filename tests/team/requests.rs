@@ -133,6 +133,7 @@ fn the_guard_lets_an_agent_ask_and_not_grant() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn an_agent_may_stop_on_a_request_and_its_call_for_a_person_is_kept() {
     let repo = team(support::NO_REVIEW);

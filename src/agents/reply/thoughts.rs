@@ -35,3 +35,21 @@ fn ends_in_a_quotation(text: &str) -> bool {
         || line.contains(['"', '`', '>'])
         || text.lines().filter(|line| is_fence(line)).count() % 2 == 1
 }
+
+#[cfg(test)]
+mod tests {
+    use super::without_thoughts;
+
+    #[test]
+    fn a_closing_tag_ends_the_thoughts_unless_it_is_quoted() {
+        assert_eq!(without_thoughts("hm\n</think>yes").unwrap(), "yes");
+        for reply in [
+            "{\"quote\": \"</think>\"}",
+            "QUOTE: a\n</think>\nfine",
+            "```\n</think>\n```",
+            "see `</think>`",
+        ] {
+            assert_eq!(without_thoughts(reply).unwrap(), reply);
+        }
+    }
+}

@@ -10,7 +10,15 @@ from world import World
 # The at signs would make some tools attach a file and reflow the text round it.
 FAULTY = "limit = 1\nif limit:\n    @helper.txt\n    def run(): return limit\n"
 FIXED = FAULTY.replace("limit = 1", "limit = 2")
-FINDING = {"path": "app.py", "line": 1, "quote": "limit = 1", "title": "Low", "detail": "Use 2."}
+FINDING = {
+    "path": "app.py",
+    "line": 1,
+    "quote": "limit = 1",
+    "title": "Low",
+    "detail": "Use 2.",
+    "weight": None,
+    "witness": None,
+}
 
 
 def reply(request: Request, answer: Json) -> Turn:
@@ -29,7 +37,7 @@ def play(tool: str, request: Request) -> Turn:
     ]
     if "You are the developer" in request.text:
         steps = [moves.read(tool, "app.py"), moves.write(tool, "app.py", FIXED)]
-        answer = {"summary": "Raised it.", "last_resort": None}
+        answer = {"summary": "Raised it.", "last_resort": None, "dispute": None}
     elif "You are the measured adversary" in request.text:
         findings = [] if "limit = 2" in request.text else [FINDING]
         steps, answer = [], {"rulings": [], "findings": findings, "last_resort": None}
