@@ -28,9 +28,11 @@ pub(super) fn supervise(
 
     let start = Instant::now();
     let mut child = command.spawn().map_err(Failure::Start)?;
-    #[cfg(windows)]
-    let _job = platform::confine(&mut child).map_err(Failure::Supervise)?;
-    let announced = announce.send(child.id()).map_err(io::Error::other);
+    let announced = platform::group_of(&mut child).and_then(|group| {
+        announce
+            .send(group)
+            .map_err(|lost| io::Error::other(lost.to_string()))
+    });
     // Our copies of the child's pipe ends live in the command.
     drop(command);
     let ended = announced.and_then(|()| platform::await_end(&mut child));
@@ -57,12 +59,12 @@ pub(super) fn supervise(
 }
 
 /// Stops the group at the time-out or on a signal, and says whether it had to.
-/// The channel brings the child's id, and closes when the child has ended.
-fn watch(news: &Receiver<u32>, timeout: Option<Duration>) -> io::Result<bool> {
-    let Ok(leader) = news.recv() else {
+/// The channel brings the child's group, and closes when the child has ended.
+fn watch(news: &Receiver<platform::Group>, timeout: Option<Duration>) -> io::Result<bool> {
+    let Ok(mut group) = news.recv() else {
         return Ok(false);
     };
-    let still_runs_after = |wait| news.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
+    let still_runs_after = |wait| matches!(news.recv_timeout(wait), Err(RecvTimeoutError::Timeout));
     let start = Instant::now();
     while let Some(left) = timeout
         .unwrap_or(Duration::MAX)
@@ -75,9 +77,9 @@ fn watch(news: &Receiver<u32>, timeout: Option<Duration>) -> io::Result<bool> {
             break;
         }
     }
-    platform::ask_to_stop(leader)?;
+    group.ask_to_stop()?;
     if still_runs_after(GRACE) {
-        platform::kill(leader)?;
+        group.kill()?;
     }
     Ok(true)
 }
@@ -102,16 +104,25 @@ mod platform {
         Ok(())
     }
 
-    pub(super) fn ask_to_stop(leader: u32) -> io::Result<()> {
-        signal(leader, Signal::TERM)
+    /// The id of its leader.
+    pub(super) struct Group(u32);
+
+    pub(super) fn group_of(child: &mut Child) -> io::Result<Group> {
+        Ok(Group(child.id()))
     }
 
-    pub(super) fn kill(leader: u32) -> io::Result<()> {
-        signal(leader, Signal::KILL)
+    impl Group {
+        pub(super) fn ask_to_stop(&mut self) -> io::Result<()> {
+            signal(self.0, Signal::TERM)
+        }
+
+        pub(super) fn kill(&mut self) -> io::Result<()> {
+            signal(self.0, Signal::KILL)
+        }
     }
 
     pub(super) fn sweep(child: &mut Child) -> io::Result<()> {
-        kill(child.id())
+        signal(child.id(), Signal::KILL)
     }
 
     fn signal(leader: u32, signal: Signal) -> io::Result<()> {
@@ -136,7 +147,9 @@ mod platform {
     }
 
     /// When the job object is dropped, or this process dies, Windows ends the child and all that it started.
-    pub(super) fn confine(child: &mut Child) -> io::Result<win32job::Job> {
+    pub(super) struct Group(Option<win32job::Job>);
+
+    pub(super) fn group_of(child: &mut Child) -> io::Result<Group> {
         let mut limits = win32job::ExtendedLimitInfo::new();
         let job = win32job::Job::create_with_limit_info(limits.limit_kill_on_job_close())?;
         match job.assign_process(std::os::windows::io::AsRawHandle::as_raw_handle(child) as isize) {
@@ -145,7 +158,7 @@ mod platform {
                 child.kill()?;
                 Err(error.into())
             }
-            _ => Ok(job),
+            _ => Ok(Group(Some(job))),
         }
     }
 
@@ -153,14 +166,16 @@ mod platform {
         child.wait().map(drop)
     }
 
-    /// A console program has no gentler way to be stopped from outside.
-    pub(super) fn ask_to_stop(leader: u32) -> io::Result<()> {
-        kill(leader)
-    }
+    impl Group {
+        /// A console program has no gentler way to be stopped from outside.
+        pub(super) fn ask_to_stop(&mut self) -> io::Result<()> {
+            self.kill()
+        }
 
-    pub(super) fn kill(leader: u32) -> io::Result<()> {
-        let tree = ["/T", "/F", "/PID", &leader.to_string()];
-        Command::new("taskkill").args(tree).output().map(drop)
+        pub(super) fn kill(&mut self) -> io::Result<()> {
+            drop(self.0.take());
+            Ok(())
+        }
     }
 
     /// Its descendants go with the job object.

@@ -1,5 +1,6 @@
 //! Runs real children on Windows. They need no git, so they also run under Wine.
 
+use std::fs::File;
 use std::time::Duration;
 
 use super::{Ending, Job, NotStarted};
@@ -25,10 +26,16 @@ fn a_child_s_output_is_captured() {
         Ok("sleep") => std::thread::sleep(Duration::from_secs(600)),
         Ok("leave") => {
             let mut command = std::process::Command::new(std::env::current_exe().unwrap());
-            command
-                .args(std::env::args().skip(1))
-                .env(AS_CHILD, "sleep");
-            println!("left {} behind", command.spawn().unwrap().id());
+            command.args(std::env::args().skip(1)).env(AS_CHILD, "hold");
+            let mut holder = command.spawn().unwrap();
+            while File::open("held").unwrap().try_lock().is_ok() {
+                assert!(holder.try_wait().unwrap().is_none());
+            }
+        }
+        Ok("hold") => {
+            let file = File::open("held").unwrap();
+            file.lock().unwrap();
+            std::thread::sleep(Duration::from_secs(600));
         }
         Ok(word) => println!("heard {word}"),
         Err(_unset) => assert!(
@@ -50,16 +57,21 @@ fn a_child_is_stopped_at_its_time_out() {
 
 #[test]
 fn what_a_child_leaves_running_is_ended() {
-    let output = child_job("leave").run().unwrap().stdout.text().to_string();
-    let id = output
-        .split_once("left ")
-        .unwrap()
-        .1
-        .split(' ')
-        .next()
+    let folder = tempfile::tempdir().unwrap();
+    let file = File::create(folder.path().join("held")).unwrap();
+    assert!(
+        child_job("leave")
+            .folder(folder.path())
+            .run()
+            .unwrap()
+            .succeeded()
+    );
+    let (report, locked) = std::sync::mpsc::channel();
+    std::thread::spawn(move || report.send(file.lock()));
+    locked
+        .recv_timeout(Duration::from_secs(10))
+        .expect("the holder of the lock is still there")
         .unwrap();
-    let again = Job::argv(&["taskkill", "/F", "/PID", id]).run().unwrap();
-    assert!(!again.succeeded(), "{id} was still there");
 }
 
 #[test]

@@ -18,15 +18,18 @@ stop() {
     server=''
 }
 
-token() { llama-tokenize -m "$model" --ids --no-bos --log-disable -p "$1" | tr -d '[] '; }
+# A small model rambles, so the template ends each prompt with short answers to copy.
+empty='{"rulings": [], "findings": [], "last_resort": null}'
+turn="<|im_start|>user\\nAny findings?<|im_end|>\\n<|im_start|>assistant\\n"
+copied="$turn$empty<|im_end|>\\n"
+template="{% for m in messages %}<|im_start|>{{ m.role }} {{ m.content }}<|im_end|>{% endfor %}{{ '$copied$copied$copied$turn' }}"
 
-# The model is pushed to say nothing but `[]` and `null`, so a reply is whole only if the schema is enforced.
 serve() {
     url=$1://127.0.0.1:$port
     shift
     stop
-    llama-server -m "$model" --host 127.0.0.1 --port "$port" --api-key "$KEY" -np 1 --temp 0 \
-        -l "$(token ' []')+40" -l "$(token ' null')+40" "$@" >"$work/server.log" 2>&1 &
+    llama-server -m "$model" --host 127.0.0.1 --port "$port" --api-key "$KEY" -np 1 --temp 0 -t 1 \
+        --jinja --chat-template "$template" "$@" >"$work/server.log" 2>&1 &
     server=$!
     curl -fsS --noproxy '*' --cacert "$work/authority.pem" --retry 60 --retry-delay 1 --retry-all-errors "$url/health" >"$work/log" 2>&1
     mkdir -p "$XDG_CONFIG_HOME/crucible-gate"
@@ -55,7 +58,8 @@ openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=authority -keyout authority.
 openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=server -CA authority.pem -CAkey authority.key -keyout server.key \
     -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE -out server.pem 2>"$work/log"
 
-answered='APPROVE - 0 ISSUES FOUND'
+# Either shows that a reply was read as the schema's JSON. What the model claims in it may be invented.
+answered='tokens in|its quote is not in the file'
 serve http -c 4096
 expect "$answered"
 expect 'HTTP 401' KEY=wrong
