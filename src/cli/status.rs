@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
@@ -71,7 +71,7 @@ pub fn run(args: Args) -> Result<Exit> {
     })
 }
 
-fn start_time(text: &str) -> Result<Timestamp, String> {
+fn start_time(text: &str) -> Result<Timestamp> {
     let now = Timestamp::now();
     let start = match text.parse::<Date>() {
         Ok(date) => date.to_zoned_datetime(TimeZone::UTC),
@@ -79,13 +79,11 @@ fn start_time(text: &str) -> Result<Timestamp, String> {
             .parse::<Span>()
             .and_then(|span| now.to_zoned_datetime(TimeZone::UTC).checked_sub(span.abs())),
     };
-    match start {
-        Ok(start) if start.timestamp() <= now => Ok(start.timestamp()),
-        Ok(_) => Err("that is in the future".to_owned()),
-        Err(cause) => Err(format!(
-            "write a span such as 30d, or a date such as 2026-01-31 ({cause})"
-        )),
-    }
+    let start = start
+        .context("write a span such as 30d, or a date such as 2026-01-31")?
+        .timestamp();
+    ensure!(start <= now, "that is in the future");
+    Ok(start)
 }
 
 fn heading(who: Who) -> &'static str {

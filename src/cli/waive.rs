@@ -116,15 +116,7 @@ fn ask(
 }
 
 fn listed(finding: &Finding) -> String {
-    format!(
-        "  {}\n",
-        printable(&format!(
-            "{} at {}: {}",
-            finding.rule,
-            finding.place(),
-            finding.message
-        ))
-    )
+    format!("  {}\n", printable(&finding.in_a_line()))
 }
 
 fn not_blank(text: &str) -> Result<String, &'static str> {

@@ -107,12 +107,13 @@ pub fn on_disk<T: Record>(
     let mut records = Vec::new();
     for file in listing.with_context(|| format!("cannot list {folder}"))? {
         let path = RepoPath::new(format!("{folder}/{}", file.file_name().to_string_lossy()));
-        let is_plain = file
-            .metadata()
-            .is_ok_and(|found| found.is_file() && found.len() <= MAX_BYTES);
+        let is_plain = || {
+            file.metadata()
+                .is_ok_and(|found| found.is_file() && found.len() <= MAX_BYTES)
+        };
         if has_record_path(&path)
-            && is_plain
             && wanted(&path)?
+            && is_plain()
             && let Ok(envelope) = Envelope::open(&path, &read_limited(&file.path(), MAX_BYTES)?)
         {
             records.push((path, envelope));

@@ -76,12 +76,17 @@ fn reverted_commit(subject: &Subject) -> Result<Option<ObjectId>> {
         return Ok(None);
     };
     let is_git_reverting = repo.git_dir().join("REVERT_HEAD").exists();
-    let depth = if change.is_committed() || is_git_reverting {
-        DEPTH
-    } else {
-        DEPTH_AT_COMMIT
+    let steps = match &change.scope.base_commit {
+        Some(head) if !change.is_committed() && !is_git_reverting => {
+            // This starts no process.
+            let line = repo.first_parents(head, DEPTH_AT_COMMIT + 1)?;
+            line.windows(2)
+                .map(|pair| (pair[0].id.clone(), pair[1].id.clone()))
+                .collect()
+        }
+        _ => repo.steps_before(&change.scope.bases, DEPTH)?,
     };
-    for (commit, parent) in repo.steps_before(&change.scope.bases, depth)? {
+    for (commit, parent) in steps {
         if repo.entry_in_tree(&parent, &first.path)? != first.new
             || repo.entry_in_tree(&commit, &first.path)? != first.old
         {

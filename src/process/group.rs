@@ -28,11 +28,8 @@ pub(super) fn supervise(
 
     let start = Instant::now();
     let mut child = command.spawn().map_err(Failure::Start)?;
-    let announced = platform::group_of(&mut child).and_then(|group| {
-        announce
-            .send(group)
-            .map_err(|lost| io::Error::other(lost.to_string()))
-    });
+    let announced = platform::group_of(&mut child)
+        .and_then(|group| announce.send(group).map_err(io::Error::other));
     // Our copies of the child's pipe ends live in the command.
     drop(command);
     let ended = announced.and_then(|()| platform::await_end(&mut child));

@@ -157,6 +157,10 @@ impl Finding {
         }
     }
 
+    pub fn in_a_line(&self) -> String {
+        format!("{} at {}: {}", self.rule, self.place(), self.message)
+    }
+
     pub fn awaits_a_person(&self) -> bool {
         self.request
             .as_ref()

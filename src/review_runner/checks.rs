@@ -103,12 +103,7 @@ fn scan(subject: &Subject) -> Result<CheckResult> {
         .iter()
         .filter(|finding| finding.path.is_some())
     {
-        let what = format!(
-            "{} at {}: {}",
-            finding.rule,
-            finding.place(),
-            finding.message
-        );
+        let what = finding.in_a_line();
         if finding.blocks() {
             result.errors.push(at(
                 finding,
@@ -167,12 +162,7 @@ fn run_tests(subject: &Subject, progress: Progress) -> Result<CheckResult> {
         tested.save(subject)?;
     }
     for finding in &gate::unwaived(subject, Gate::Proof, tested.findings)? {
-        let what = format!(
-            "{} at {}: {}",
-            finding.rule,
-            finding.place(),
-            finding.message
-        );
+        let what = finding.in_a_line();
 
         if finding.blocks() {
             // The failing test may be in no pass, and concerns them all.

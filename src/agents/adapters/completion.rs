@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::call::{Reply, count_tokens, excerpt};
 use crate::agents::failure::Failure;
 use crate::agents::reply::without_thoughts;
+use crate::error::Advise;
 
 pub(super) const WIDEN: &str = "raise the server's context size (OLLAMA_CONTEXT_LENGTH, or llama-server -c), \
     or give the agent less at once";
@@ -42,7 +43,8 @@ pub(super) fn read(body: &str, prompt: &str) -> Result<Reply, Failure> {
         return Err(Failure::lasting(cause, WIDEN));
     }
     let text = text_of(&choice["message"]);
-    let text = without_thoughts(&text).map_err(|cause| Failure::cut_off(&cause.to_string()))?;
+    let text = without_thoughts(&text)
+        .advise("raise the model's output limit, or give it less to do at once")?;
     Ok(Reply {
         text: text.to_owned(),
         tokens,

@@ -91,12 +91,7 @@ pub fn run(args: Args) -> Result<Exit> {
             Ok(Exit::passed_if(attached.missing.is_empty()))
         }
         Command::Reopen { target, yes } => {
-            let mut review = Review::load(
-                repo,
-                SessionFile::for_turn(repo)?,
-                target.choice(repo)?,
-                &progress,
-            )?;
+            let mut review = for_turn(repo, &target)?;
             let reopened = review_runner::reopen(&mut review, yes)?;
             let summary = review.summary();
             output.emit(&summary, || render::summary(&summary))?;
@@ -128,6 +123,15 @@ pub fn run(args: Args) -> Result<Exit> {
     }
 }
 
+fn for_turn<'a>(repo: &'a Repo, target: &Target) -> Result<Review<'a>> {
+    Review::load(
+        repo,
+        SessionFile::for_turn(repo)?,
+        target.choice(repo)?,
+        &progress,
+    )
+}
+
 fn progress(line: &str) -> Result<()> {
     tell(&printable(line))
 }
@@ -144,12 +148,7 @@ fn next(
     reader: Reader,
     output: Output,
 ) -> Result<Exit> {
-    let mut review = Review::load(
-        repo,
-        SessionFile::for_turn(repo)?,
-        target.choice(repo)?,
-        &progress,
-    )?;
+    let mut review = for_turn(repo, target)?;
     let asking = review_runner::next(&mut review, pass, reader)?;
     let summary = review.summary();
     let Some(asking) = asking else {
