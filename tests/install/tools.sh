@@ -116,7 +116,14 @@ use_husky_in_a_subfolder() {
 }
 
 use_simple_git_hooks() {
-    echo "{\"description\": \"the team's own\", \"simple-git-hooks\": {\"pre-commit\": \"echo own-step\"}}" >package.json
+    cat >package.json <<'END'
+{
+  "description": "the team's own",
+  "simple-git-hooks": {
+    "pre-commit": "echo own-step"
+  }
+}
+END
     installer=simple-git-hooks
 }
 
@@ -228,7 +235,11 @@ test_lfs() {
     for step; do
         case $step in
         githooks) mkdir .githooks && git config core.hooksPath .githooks ;;
-        init) passes crucible-gate init --review off ;;
+        init)
+            passes crucible-gate init --review off
+            git add -A
+            passes git commit -qm adopt
+            ;;
         uninstall) passes crucible-gate uninstall ;;
         lfs)
             passes git lfs install --local --skip-repo
