@@ -107,3 +107,18 @@ fn checkpoints_are_fresh_until_the_workspace_moves() {
         .says("STALE");
     shop.sh(exported).is_refused().says("STALE");
 }
+
+#[test]
+fn each_kind_of_record_in_format_2_keeps_its_meaning() {
+    let repo = Sandbox::repo().with_env("STORED", support::fixture("format-2/history"));
+    repo.sh(r#"git fast-import --quiet < "$STORED" && git switch -qf topic"#)
+        .passes();
+    repo.gate(&["journal", "verify"]).passes().says("4 records");
+    repo.gate(&["journal", "show"]).says("1 test passed");
+    repo.check(&["--range", "main..topic~"]).passes();
+    repo.check(&["--range", "main..topic"])
+        .is_refused()
+        .says("registers the plugins")
+        .says("import it where it is used")
+        .never_says("invalid-evidence");
+}
