@@ -66,7 +66,7 @@ fn stop_in_each(folder: &Path, payload: &Payload, stop: &Stop) -> Result<Decisio
     let more = payload
         .more_folders
         .iter()
-        .filter(|other| other.is_dir())
+        .filter(|other| Some(*other) != payload.folder.as_ref() && other.is_dir())
         .map(PathBuf::as_path);
     let (mut decision, mut seen) = (Decision::Nothing, Vec::new());
     for folder in [folder].into_iter().chain(more) {

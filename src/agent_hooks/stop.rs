@@ -56,7 +56,7 @@ pub(super) fn on_stop(repo: &Repo, session: &str, stop: &Stop) -> Result<Decisio
         refusals.clear();
     }
     let now = hash_parts([&problems]);
-    if let Some(reason) = reason_to_let_go(stop, &refusals, &now) {
+    if let Some(reason) = reason_to_let_go(stop, call.is_some(), &refusals, &now) {
         debug!("the agent may stop, because {reason}");
         remove_if_present(&log)?;
         return Ok(Decision::HandOver(format!(
@@ -73,8 +73,13 @@ pub(super) fn on_stop(repo: &Repo, session: &str, stop: &Stop) -> Result<Decisio
 }
 
 /// A second refusal helps only while the first led to some change.
-fn reason_to_let_go(stop: &Stop, refusals: &[&str], now: &str) -> Option<&'static str> {
-    if call_for_help(&stop.last_message).is_some() {
+fn reason_to_let_go(
+    stop: &Stop,
+    calls_for_help: bool,
+    refusals: &[&str],
+    now: &str,
+) -> Option<&'static str> {
+    if calls_for_help {
         Some("it asks for a person")
     } else if stop.repeated == Some(true) && refusals.is_empty() {
         Some("it was refused before, and the count of refusals is lost")

@@ -14,11 +14,6 @@ use crate::overview::{calls, settle};
 use crate::report::{Finding, render_findings, render_problem};
 use crate::text::{count, printable};
 
-enum Answer {
-    Given(Envelope),
-    Skip,
-}
-
 pub fn run(repo: &Repo, output: Output) -> Result<Exit> {
     if !std::io::stdin().is_terminal() {
         return Err(fault(
@@ -38,9 +33,7 @@ pub fn run(repo: &Repo, output: Output) -> Result<Exit> {
         {
             asked += 1;
             show(&inbox.name, pending)?;
-            if let Answer::Given(answer) = ask(repo, pending)? {
-                answers.push(answer);
-            }
+            answers.extend(ask(repo, pending)?);
         }
         if answers.is_empty() {
             continue;
@@ -59,8 +52,7 @@ pub fn run(repo: &Repo, output: Output) -> Result<Exit> {
             call.branch.as_deref().unwrap_or("HEAD"),
             call.reason
         );
-        let answer = person::ask(&format!("{}\nDismiss this? [y/N]", printable(&question)))?;
-        if answer.is_some_and(|answer| ["y", "yes"].contains(&answer.to_lowercase().as_str())) {
+        if person::agrees(&format!("{}\nDismiss this?", printable(&question)))? {
             calls::dismiss(repo, &call)?;
         }
     }
@@ -96,8 +88,8 @@ fn show(branch: &str, pending: &Pending) -> Result<()> {
     tell(&(text + &printable(&asks)))
 }
 
-/// A refusal that cannot be saved, as with no reason, is asked for again, so that earlier answers are not lost.
-fn ask(repo: &Repo, pending: &Pending) -> Result<Answer> {
+/// `None` for a skip. A refusal that cannot be saved, as with no reason, is asked for again, so that earlier answers are not lost.
+fn ask(repo: &Repo, pending: &Pending) -> Result<Option<Envelope>> {
     loop {
         let choice = person::ask("Grant, refuse or skip? [g/r/S]")?.unwrap_or_default();
         let answer = match choice.to_lowercase().as_str() {
@@ -105,11 +97,11 @@ fn ask(repo: &Repo, pending: &Pending) -> Result<Answer> {
             "r" | "refuse" => {
                 settle::refuse(repo, pending, &person::ask("Why?")?.unwrap_or_default())
             }
-            "" | "s" | "skip" => return Ok(Answer::Skip),
+            "" | "s" | "skip" => return Ok(None),
             _ => continue,
         };
         match answer {
-            Ok(answer) => return Ok(Answer::Given(answer)),
+            Ok(answer) => return Ok(Some(answer)),
             Err(error) => tell(&render_problem("error", &Problem::from(&error)))?,
         }
     }

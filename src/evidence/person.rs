@@ -41,8 +41,13 @@ pub fn confirm(policy: &Policy, yes: bool, question: &str) -> Result<Option<Conf
             "ask a person to run this command at a terminal",
         ));
     }
+    Ok(agrees(question)?.then_some(Confirmed::Terminal))
+}
+
+/// Asks a question whose answer is no unless the person says yes.
+pub fn agrees(question: &str) -> Result<bool> {
     let answer = ask(&format!("{question} [y/N]"))?.unwrap_or_default();
-    Ok(matches!(answer.to_lowercase().as_str(), "y" | "yes").then_some(Confirmed::Terminal))
+    Ok(matches!(answer.to_lowercase().as_str(), "y" | "yes"))
 }
 
 /// Shows `question` and reads one line, which is trimmed. `None` at the end of the input.

@@ -131,7 +131,7 @@ pub fn judge(subject: &Subject, narrowing: &Narrowing) -> Result<Report> {
             .push("a draft, so nothing blocks".to_owned());
     }
     for (gate, mut outcome) in outcomes {
-        requests::apply(subject, &mut outcome.findings, requests::may_wait(subject))?;
+        requests::apply(subject, &mut outcome.findings)?;
         if is_draft {
             drafts::only_warn(&mut outcome);
         }
@@ -149,7 +149,7 @@ pub fn unwaived(subject: &Subject, gate: Gate, findings: Vec<Finding>) -> Result
         &mut Report::new(Compared::default()),
     )?;
     let [(_, mut outcome)] = outcomes;
-    requests::apply(subject, &mut outcome.findings, requests::may_wait(subject))?;
+    requests::apply(subject, &mut outcome.findings)?;
     Ok(outcome.findings)
 }
 

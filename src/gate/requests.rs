@@ -1,11 +1,13 @@
 //! Ties findings to the requests that name them, and tells every other waivable finding how to ask.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 
 use super::review::MISSING;
 use super::waivers::match_entries;
 use crate::evidence::{Refusal, Stored, Subject, WaivedFinding, WaiverRequest, is_waivable};
-use crate::git::Destination;
+use crate::git::{Destination, RepoPath};
 use crate::policy::{Requests, Waivers};
 use crate::report::{Finding, Refused, Requested, Severity};
 
@@ -29,20 +31,30 @@ pub fn open_requests(subject: &Subject) -> Result<Vec<Stored<WaiverRequest>>> {
     Ok(requests)
 }
 
-pub fn refusal_of(subject: &Subject, request: &Stored<WaiverRequest>) -> Result<Option<Refusal>> {
-    let mut refusals = subject.added::<Refusal>();
-    refusals.extend(subject.inherited()?);
-    let mut refusals = refusals.into_iter().map(|stored| stored.record);
-    Ok(refusals.find(|refusal| refusal.request == request.path))
+/// The refusals of the change and of its base, by the path of the request that each answers.
+pub fn refusals(subject: &Subject) -> Result<HashMap<RepoPath, Refusal>> {
+    let mut refusals = HashMap::new();
+    for Stored { record, .. } in subject
+        .added::<Refusal>()
+        .into_iter()
+        .chain(subject.inherited()?)
+    {
+        refusals.entry(record.request.clone()).or_insert(record);
+    }
+    Ok(refusals)
 }
 
-/// `may_wait` says whether the policy may let a request turn its finding into a warning here.
-pub fn apply(subject: &Subject, findings: &mut [Finding], may_wait: bool) -> Result<()> {
+pub fn apply(subject: &Subject, findings: &mut [Finding]) -> Result<()> {
     let is_open = |finding: &Finding| finding.blocks() && is_waivable(finding, &subject.policy);
     if !findings.iter().any(is_open) {
         return Ok(());
     }
     let requests = open_requests(subject)?;
+    let refusals = if requests.is_empty() {
+        HashMap::new()
+    } else {
+        refusals(subject)?
+    };
     let whole = requests
         .iter()
         .find(|request| request.record.is_for_whole(&subject.files));
@@ -54,22 +66,23 @@ pub fn apply(subject: &Subject, findings: &mut [Finding], may_wait: bool) -> Res
         }
     }
     let matches = match_entries(subject, &entries, findings)?;
-    let defers = may_wait && subject.policy.requests == Requests::Defer;
+    let defers = subject.policy.requests == Requests::Defer
+        && subject.change.scope.destination != Destination::Final;
     for (finding, entry) in findings.iter_mut().zip(matches) {
         if !is_open(finding) {
             continue;
         }
         match entry.map(|entry| owners[entry]).or(whole) {
-            Some(request) => attach(finding, request, refusal_of(subject, request)?, defers),
+            Some(request) => attach(
+                finding,
+                request,
+                refusals.get(&request.path).cloned(),
+                defers,
+            ),
             None => finding.help = format!("{}\n{}", finding.help, offer(subject, finding)),
         }
     }
     Ok(())
-}
-
-/// Whether a finding may wait for a person where this change is going.
-pub fn may_wait(subject: &Subject) -> bool {
-    subject.change.scope.destination != Destination::Final
 }
 
 fn attach(

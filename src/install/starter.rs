@@ -7,6 +7,7 @@ use anyhow::Result;
 use crate::git::{POLICY_FILE, Repo};
 use crate::policy::tests::{Runner, Tests};
 use crate::project::LOCK_FILES;
+use crate::running::paths::{extension_of, parent};
 use crate::running::test_files::{is_named_as_test, language_of};
 use crate::running::{Suite, Tree};
 
@@ -125,14 +126,10 @@ fn runners(repo: &Repo) -> Result<BTreeSet<Runner>> {
     let tree = Tree::new(repo, &repo.snapshot_worktree()?)?;
     let (mut runners, mut folders) = (BTreeSet::new(), BTreeSet::new());
     for path in tree.files_under(&Default::default())? {
-        let text = path.to_string();
-        let folder = text
-            .rsplit_once('/')
-            .map_or("", |(folder, _)| folder)
-            .to_owned();
+        let extension = extension_of(path);
         // Rust keeps tests inside its source files.
-        if (is_named_as_test(path) || text.ends_with(".rs"))
-            && folders.insert((folder, crate::text::extension(&text)))
+        if (is_named_as_test(path) || extension == "rs")
+            && folders.insert((parent(path), extension))
         {
             runners.extend(
                 Suite::of(&tree, &Tests::default(), path, language_of(path))?

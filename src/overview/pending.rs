@@ -170,6 +170,7 @@ pub fn pending_in(subject: &Subject) -> Result<Vec<Pending>> {
         .waivers()?
         .iter()
         .any(|waiver| waiver.record.change == subject.files);
+    let refusals = requests::refusals(subject)?;
     let mut pending = Vec::new();
     for request in requests.into_iter().rev() {
         let record = request.path.to_string();
@@ -184,7 +185,7 @@ pub fn pending_in(subject: &Subject) -> Result<Vec<Pending>> {
         // A change past one of the scan's limits has an error, and may have no finding.
         let is_for_a_limit = is_whole && !is_granted && request.record.findings.is_empty();
         if !findings.is_empty() || is_for_a_limit {
-            let refusal = requests::refusal_of(subject, &request)?;
+            let refusal = refusals.get(&request.path).cloned();
             pending.push(Pending {
                 request,
                 findings,

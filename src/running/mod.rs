@@ -2,7 +2,7 @@
 
 mod location;
 pub mod parts;
-mod paths;
+pub mod paths;
 mod place;
 mod results;
 mod runners;

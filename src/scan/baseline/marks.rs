@@ -134,11 +134,12 @@ pub(super) fn mark(
         let below = lines_below(text, found.whole.end.saturating_sub(1))
             .take(NEIGHBOURHOOD)
             .find_map(line_of_code);
+        let subject: Vec<&str> = words_of(found.subject.clone(), true).collect();
         marks.push(Marked {
             path: Arc::clone(&path),
             level: rule.level,
-            subject: spaced(words_of(found.subject.clone(), true)),
-            words: WordSet::of(words_of(found.subject.clone(), true)),
+            subject: spaced(subject.iter().copied()),
+            words: WordSet::of(subject),
             scope: if found.is_wide {
                 ""
             } else {

@@ -1,7 +1,8 @@
 //! What is lost if one call fails, told by its name.
 
 use super::kind::Loss;
-use super::names::{lists, names_leftovers, parts};
+use super::names::{names_leftovers, parts};
+use crate::syntax::tables::names;
 use crate::syntax::words::{says, trailing_word};
 
 /// As any word of a name: `getOrCreate` creates.
@@ -52,10 +53,10 @@ pub(super) fn loss(call: &Call<'_>, is_tidying: bool) -> Option<Loss> {
     let undoes = says(call.arguments, &["lock_un"])
         || says(call.callee, &["\"kill"])
         || words.iter().any(|word| word == "kill");
-    if lists(CLEANS, first) || undoes {
+    if names(CLEANS, first) || undoes {
         return Some(Loss::CleanUp);
     }
-    if lists(REMOVES, first) {
+    if names(REMOVES, first) {
         let is_leftover =
             is_tidying || names_leftovers(call.arguments) || names_leftovers(call.callee);
         return Some(if is_leftover || first == "unlink" {
@@ -64,7 +65,7 @@ pub(super) fn loss(call: &Call<'_>, is_tidying: bool) -> Option<Loss> {
             Loss::Effect
         });
     }
-    if is_tidying && lists("chmod chdir", first)
+    if is_tidying && names("chmod chdir", first)
         || says(call.arguments, &["rollback\"", "drop table if exists"])
     {
         return Some(Loss::CleanUp);
@@ -73,11 +74,11 @@ pub(super) fn loss(call: &Call<'_>, is_tidying: bool) -> Option<Loss> {
     if first == "encode" && owners.iter().any(|owner| owner == "encoder") {
         return Some(Loss::Effect);
     }
-    let has_effect = words.iter().any(|word| lists(EFFECTS, word));
-    let is_compound = words.iter().any(|word| lists("try or and", word));
-    if (lists(READS, first) || first == "fetch" && words.len() > 1) && !(has_effect && is_compound)
+    let has_effect = words.iter().any(|word| names(EFFECTS, word));
+    let is_compound = words.iter().any(|word| names("try or and", word));
+    if (names(READS, first) || first == "fetch" && words.len() > 1) && !(has_effect && is_compound)
     {
-        let is_remote = owners.last().is_some_and(|owner| lists(REMOTE, owner));
+        let is_remote = owners.last().is_some_and(|owner| names(REMOTE, owner));
         return Some(match first {
             "open" if opens_for_writing(call) => Loss::Effect,
             _ if is_remote => Loss::Unknown,
@@ -90,20 +91,20 @@ pub(super) fn loss(call: &Call<'_>, is_tidying: bool) -> Option<Loss> {
         || first == "copy"
             && owners
                 .last()
-                .is_some_and(|owner| lists("io fs shutil files file", owner))
+                .is_some_and(|owner| names("io fs shutil files file", owner))
     {
         return Some(Loss::Effect);
     }
     let is_type = name.starts_with(char::is_uppercase) && receiver.is_empty();
-    let is_plain = lists(PLAIN, first) || is_type;
+    let is_plain = names(PLAIN, first) || is_type;
     (!is_plain || call.is_awaited && first != "then").then_some(Loss::Unknown)
 }
 
 /// How many calls in a text are named like a write, a send or a command.
 pub(crate) fn count_effects(code: &str) -> usize {
-    let names = code.split('(').map(trailing_word);
-    names
-        .filter(|name| parts(name).first().is_some_and(|verb| lists(EFFECTS, verb)))
+    let called = code.split('(').map(trailing_word);
+    called
+        .filter(|name| parts(name).first().is_some_and(|verb| names(EFFECTS, verb)))
         .count()
 }
 
@@ -120,14 +121,14 @@ fn split(callee: &str) -> (&str, &str) {
 }
 
 fn cannot_fail(call: &Call<'_>, owners: &[String], words: &[String]) -> bool {
-    let is_outlet = |words: &[String]| words.last().is_some_and(|word| lists(OUTLETS, word));
+    let is_outlet = |words: &[String]| words.last().is_some_and(|word| names(OUTLETS, word));
     let first_argument = parts(call.arguments.split(',').next().unwrap_or_default());
     match words.first().map_or("", String::as_str) {
         "setenv" | "unsetenv" | "sleep" => true,
         // A command-line parser's set-up, which fails only for a misspelled name.
         "mark" | "bind" | "register" => words
             .iter()
-            .any(|word| lists("flag flags pflag hidden deprecated", word)),
+            .any(|word| names("flag flags pflag hidden deprecated", word)),
         "read" => owners == ["rand"],
         "fprint" | "fprintf" | "fprintln" | "copy" => {
             is_outlet(&first_argument) && first_argument != ["out"]

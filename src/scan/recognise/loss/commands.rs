@@ -1,8 +1,9 @@
 //! What is lost if one shell command fails, told by its program and its subcommands.
 
 use super::kind::Loss;
-use super::names::{lists, names_leftovers, parts};
+use super::names::{names_leftovers, parts};
 use crate::project::checks::runs_a_check;
+use crate::syntax::tables::names;
 use crate::text::file_name;
 
 const READING_PROGRAMS: &str = "cat ls head tail find stat du df wc jq yq sort uniq cut tr awk basename dirname \
@@ -21,7 +22,7 @@ const TOOLS: &str = "git gh docker podman docker-compose kubectl helm kind syste
 pub(super) fn loss(command: &str, is_tidying: bool) -> Option<Loss> {
     let mut words = command
         .split_whitespace()
-        .skip_while(|word| lists("sudo ! \\ time", word) || word.contains('='));
+        .skip_while(|word| names("sudo ! \\ time", word) || word.contains('='));
     let program = file_name(words.next()?);
     let mut subcommands = words
         .filter(|word| *word == "--version" || !word.starts_with('-'))
@@ -35,14 +36,14 @@ pub(super) fn loss(command: &str, is_tidying: bool) -> Option<Loss> {
         "sed" if !command.contains(" -i") => Loss::Value,
         "rm" | "unlink" | "sed" | "cp" | "mv" | "mkdir" | "chmod" | "chown" | "ln" | "tar"
         | "rsync" => Loss::Effect,
-        _ if lists(READING_PROGRAMS, program) && !command.contains(" -delete") => Loss::Value,
-        _ if lists(CLEANING_PROGRAMS, program) => Loss::CleanUp,
-        _ if lists(TOOLS, program) => subcommands
+        _ if names(READING_PROGRAMS, program) && !command.contains(" -delete") => Loss::Value,
+        _ if names(CLEANING_PROGRAMS, program) => Loss::CleanUp,
+        _ if names(TOOLS, program) => subcommands
             .find_map(subcommand_loss)
             .unwrap_or(Loss::Unknown),
         _ if parts(program)
             .iter()
-            .any(|part| lists("cleanup teardown", part)) =>
+            .any(|part| names("cleanup teardown", part)) =>
         {
             Loss::CleanUp
         }
@@ -51,11 +52,11 @@ pub(super) fn loss(command: &str, is_tidying: bool) -> Option<Loss> {
 }
 
 fn subcommand_loss(word: &str) -> Option<Loss> {
-    if lists("run exec push create apply install commit publish", word) {
+    if names("run exec push create apply install commit publish", word) {
         Some(Loss::Effect)
-    } else if lists(READING_SUBCOMMANDS, word) {
+    } else if names(READING_SUBCOMMANDS, word) {
         Some(Loss::Value)
     } else {
-        (lists(CLEANING_SUBCOMMANDS, word) || word.starts_with("kill-")).then_some(Loss::CleanUp)
+        (names(CLEANING_SUBCOMMANDS, word) || word.starts_with("kill-")).then_some(Loss::CleanUp)
     }
 }

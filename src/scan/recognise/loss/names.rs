@@ -1,5 +1,6 @@
 //! Reads the name of a function or a command as words.
 
+use crate::syntax::tables::names;
 use crate::syntax::words::says;
 
 /// `readHTTPBody`, `read_http_body` and `read-http-body` each give `read`, `http`, `body`.
@@ -23,16 +24,11 @@ pub(crate) fn parts(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_owned).collect()
 }
 
-/// Whether a table of words, with blanks between them, holds this one.
-pub(super) fn lists(table: &str, word: &str) -> bool {
-    table.split_whitespace().any(|listed| listed == word)
-}
-
 /// Whether the code names something that only lives for a while: `tmpPath`, `app.pid`, `cache_dir`.
 pub(super) fn names_leftovers(code: &str) -> bool {
     let leftovers = "tmp temp temporary tempdir tmpdir tempfile tmpfile cache lock lockfile pid pidfile sock socket \
         stale scratch staging partial";
-    parts(code).iter().any(|part| lists(leftovers, part))
+    parts(code).iter().any(|part| names(leftovers, part))
 }
 
 /// Whether a function is named for cleaning up: `tearDown`, `cleanup_files`, `afterEach`.
@@ -48,7 +44,7 @@ pub(super) fn names_tidying(function: &str) -> bool {
     says(function, &starts[..])
         || parts(function)
             .iter()
-            .any(|part| lists("clean cleanup close dispose drop shutdown", part))
+            .any(|part| names("clean cleanup close dispose drop shutdown", part))
 }
 
 #[cfg(test)]
