@@ -81,6 +81,11 @@ pub fn check(repo: &Repo, request: Option<&Request>, narrowing: &Narrowing) -> R
         });
         report.unwrap_or_else(|error| Report::undecided(scope, &error))
     };
+    if matches!(request, None | Some(Request::Staged)) {
+        // Git is still listing the change, so the scan's threads start for free.
+        let threads = rayon::current_num_threads();
+        tracing::debug!("files are scanned on {threads} threads");
+    }
     let selected = match select(repo, request) {
         Ok(selected) => selected,
         Err(error) => return Report::undecided(Compared::default(), &error),

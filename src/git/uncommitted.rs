@@ -5,8 +5,9 @@ use std::sync::PoisonError;
 use anyhow::Result;
 
 use super::change::{Destination, Scope};
+use super::command::Running;
 use super::listing::parse_raw_listing;
-use super::{Change, FileChange, Repo, ScopeKind, Snapshot};
+use super::{Change, Repo, ScopeKind, Snapshot};
 
 impl Repo {
     pub fn staged_change(&self) -> Result<Change> {
@@ -17,22 +18,19 @@ impl Repo {
             .unwrap_or_else(PoisonError::into_inner)
             .take();
         let listing = listing.filter(|_| self.head().is_some());
-        let against_head = listing
-            .map(|listing| parse_raw_listing(&listing.finish()?))
-            .transpose()?;
-        self.uncommitted_change(ScopeKind::Staged, self.snapshot_index(), against_head)
+        self.uncommitted_change(ScopeKind::Staged, self.snapshot_index(), listing)
     }
 
     pub fn worktree_change(&self) -> Result<Change> {
         self.uncommitted_change(ScopeKind::Worktree, self.snapshot_worktree()?, None)
     }
 
-    /// `against_head` is the list of changes, if it is known already.
+    /// `against_head` is the listing of the changes, if it is under way already.
     fn uncommitted_change(
         &self,
         kind: ScopeKind,
         target: Snapshot,
-        against_head: Option<Vec<FileChange>>,
+        against_head: Option<Running>,
     ) -> Result<Change> {
         let merge = self.merge_in_progress()?;
         let (base, against) = match (&merge, self.head()) {
@@ -66,8 +64,8 @@ impl Repo {
             policy_commit,
             notes: note.into_iter().collect(),
         };
-        let files = match against_head {
-            Some(files) if merge.is_none() => files,
+        let files = match against_head.map(Running::finish).transpose()? {
+            Some(listing) if merge.is_none() => parse_raw_listing(&listing)?,
             _ => self.diff(&base, &target)?,
         };
         Ok(Change {

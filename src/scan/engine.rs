@@ -37,6 +37,7 @@ enum State {
 struct Engine<'a> {
     view: &'a ChangeView<'a>,
     searches: Vec<(&'static Rule, &'static Search)>,
+    adds_and_deletes: bool,
 }
 
 /// The old side, if there is one, and the new.
@@ -56,6 +57,8 @@ pub(super) fn run(view: &ChangeView<'_>, progress: &(dyn Fn() + Sync)) -> GateOu
     let engine = Engine {
         view,
         searches: searches.collect(),
+        adds_and_deletes: view.files().iter().any(|file| !file.has_old)
+            && view.files().iter().any(|file| !file.has_new),
     };
     let mut findings = Vec::new();
     for (rule, hits) in engine.new_occurrences(progress) {
@@ -112,6 +115,7 @@ impl<'a> Engine<'a> {
             fix: rule.fix,
             file: file.index,
             level: level.min(Level::Error),
+            may_be_renamed: self.adds_and_deletes && file.has_old != file.has_new,
         }
     }
 

@@ -65,9 +65,10 @@ pub(crate) fn parse(
     })?;
     check_shape(input, language)?;
     let seconds = input.limits.parse_seconds;
-    let too_slow = || over_limit(path, "takes too long to parse", "parse_seconds", seconds);
+    let name = path.to_owned();
+    let too_slow = move || over_limit(&name, "takes too long to parse", "parse_seconds", seconds);
     let deadline = Instant::now() + Duration::from_secs(seconds);
-    let _watched = watchdog::watch(deadline, too_slow())?;
+    let _watched = watchdog::watch(deadline, Box::new(too_slow.clone()))?;
     PARSER.with_borrow_mut(|parser| {
         // Setting the language also resets a parser that was cancelled.
         parser

@@ -14,9 +14,12 @@ use crate::text::printable;
 const GRACE: Duration = Duration::from_secs(1);
 const ROUND: Duration = Duration::from_millis(250);
 
+/// Made only when it is needed, since an error may capture a backtrace.
+type MakeError = Box<dyn Fn() -> anyhow::Error + Send>;
+
 struct Watch {
     started: bool,
-    parses: Vec<(ThreadId, Instant, anyhow::Error)>,
+    parses: Vec<(ThreadId, Instant, MakeError)>,
 }
 
 static WATCH: Mutex<Watch> = Mutex::new(Watch {
@@ -27,7 +30,7 @@ static WATCH: Mutex<Watch> = Mutex::new(Watch {
 /// While this lives, the thread's parse is watched.
 pub(super) struct Watched;
 
-pub(super) fn watch(deadline: Instant, error: anyhow::Error) -> Result<Watched> {
+pub(super) fn watch(deadline: Instant, error: MakeError) -> Result<Watched> {
     let mut watch = lock();
     if !watch.started {
         thread::Builder::new()
@@ -61,7 +64,7 @@ fn patrol() {
             .iter()
             .find(|(_, deadline, _)| *deadline < Instant::now())
         {
-            let Problem { message, help } = Problem::from(error);
+            let Problem { message, help } = Problem::from(&error());
             let report = format!("error: {}\n  help: {help}", printable(&message));
             if let Err(error) = writeln!(std::io::stderr(), "{report}") {
                 // The exit code still tells the caller that nothing was decided.

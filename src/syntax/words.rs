@@ -2,8 +2,9 @@
 
 use super::Span;
 
+#[inline]
 pub(crate) fn is_word_char(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
+    c.is_ascii_alphanumeric() || c == '_' || !c.is_ascii() && c.is_alphanumeric()
 }
 
 pub(crate) fn slice(text: &str, span: Span) -> &str {
@@ -51,6 +52,18 @@ pub(crate) fn line_at(text: &str, at: usize) -> Span {
     let (head, tail) = text.as_bytes().split_at(at.min(text.len()));
     let start = memchr::memrchr(b'\n', head).map_or(0, |feed| feed + 1);
     start..memchr::memchr(b'\n', tail).map_or(text.len(), |feed| head.len() + feed)
+}
+
+/// At most `reach` bytes on each side of `at`, so that a minified line is not searched once for each match in it.
+pub(crate) fn around(text: &str, at: usize, reach: usize) -> Span {
+    text.floor_char_boundary(at.saturating_sub(reach))..text.floor_char_boundary(at + reach)
+}
+
+/// The part of the line at `at` that lies [`around`] it.
+pub(crate) fn line_near(text: &str, at: usize, reach: usize) -> Span {
+    let near = around(text, at, reach);
+    let line = line_at(slice(text, near.clone()), at - near.start);
+    near.start + line.start..near.start + line.end
 }
 
 /// The lines after the one that holds `at`.

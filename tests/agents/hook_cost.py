@@ -51,18 +51,25 @@ def make_repository() -> None:
     run(["git", "add", "."])
 
 
+def measure(hook: list[str], name: str, payload: dict[str, object]) -> None:
+    text = json.dumps(payload)
+    pairs = [(run(hook, text), run(["git", "diff", "--cached", "-U0"])) for _ in range(RUNS)]
+    ours, git = (statistics.median(side) * 1000 for side in zip(*pairs, strict=True))
+    print(f"{name:42} {ours:5.1f} ms, git {git:4.1f} ms, ratio {ours / git:.1f}")
+
+
 def main() -> None:
     hook = [str(Path(sys.argv[1]).resolve()), "agent-hook", "claude"]
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         make_repository()
         for name, payload in PAYLOADS.items():
-            text = json.dumps(payload)
-            pairs = [
-                (run(hook, text), run(["git", "diff", "--cached", "-U0"])) for _ in range(RUNS)
-            ]
-            ours, git = (statistics.median(side) * 1000 for side in zip(*pairs, strict=True))
-            print(f"{name:30} {ours:5.1f} ms, git {git:4.1f} ms, ratio {ours / git:.1f}")
+            measure(hook, name, payload)
+        # An edit that is not staged has to be hashed too.
+        with Path("m1.py").open("a") as file:
+            file.write("LIMIT = 1\n")
+        for name in ("after an edit with a finding", "stop"):
+            measure(hook, f"{name}, not staged", PAYLOADS[name])
 
 
 if __name__ == "__main__":

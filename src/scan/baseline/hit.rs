@@ -29,4 +29,6 @@ pub(crate) struct RuleInFile {
     /// The `index` of the changed file.
     pub(crate) file: usize,
     pub(crate) level: Level,
+    /// Whether the change both deletes and adds a file, and this is one of those.
+    pub(crate) may_be_renamed: bool,
 }

@@ -43,8 +43,8 @@ pub(in crate::scan) fn within_file(
     (before, old): OneSide<'_>,
     (after, new): OneSide<'_>,
 ) -> Result<Leftovers> {
-    let old = marks::mark(rule, before, after.is_some(), old)?;
-    let mut new = marks::mark(rule, after, before.is_some(), new)?;
+    let old = marks::mark(rule, before, old)?;
+    let mut new = marks::mark(rule, after, new)?;
     if let Some(after) = after {
         marks::add_hits(rule, after, &mut new);
     }

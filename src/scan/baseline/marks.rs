@@ -37,7 +37,7 @@ pub(super) struct Marked {
     pub(super) lead: Option<u64>,
     /// The words of the nearest line of code above and below, as `subject` holds them.
     pub(super) neighbours: [String; 2],
-    /// The words of its file, if that exists on one side only.
+    /// The words of its file, if that may have been renamed.
     pub(super) lone_file: Option<Arc<WordSet>>,
     pub(super) position: Option<DiffPosition>,
     /// Whether the other side of the file holds its subject with no such occurrence on it.
@@ -93,7 +93,6 @@ impl Item for Marked {
 pub(super) fn mark(
     rule: RuleInFile,
     document: Option<&ScannedDocument>,
-    has_other_side: bool,
     found: Vec<Occurrence>,
 ) -> Result<Vec<Marked>> {
     let Some(document) = document.filter(|_| !found.is_empty()) else {
@@ -101,8 +100,9 @@ pub(super) fn mark(
     };
     let (facts, text) = (document.facts()?, document.text.as_str());
     let path: Arc<str> = document.path.as_str().into();
-    let lone_file =
-        (!has_other_side).then(|| Arc::new(WordSet::of(code_words(text, 0..text.len(), &[]))));
+    let lone_file = rule
+        .may_be_renamed
+        .then(|| Arc::new(WordSet::of(code_words(text, 0..text.len(), &[]))));
     let words_of = |span: Span, is_subject: bool| {
         let head =
             span.start..text.floor_char_boundary(span.end.min(span.start + MOST_SUBJECT_BYTES));

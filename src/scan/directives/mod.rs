@@ -119,10 +119,14 @@ pub(crate) fn zone(found: &Match<'_>) -> Option<Span> {
 
 pub(crate) fn find(commented: &Commented<'_>, own: &[String]) -> Vec<Construct> {
     let text = commented.text;
-    let folded = text.to_ascii_lowercase();
+    let comments = commented
+        .comments
+        .iter()
+        .map(|comment| slice(text, comment.clone()));
+    let folded = comments.collect::<String>().to_ascii_lowercase();
     let mut found = Vec::new();
     for spelling in spellings(commented.language).filter(|spelling| {
-        memchr::memmem::find(folded.as_bytes(), spelling.needle.as_bytes()).is_some()
+        spelling.place == Place::AnywhereOnTheLine || folded.contains(spelling.needle)
     }) {
         let mut closers: Vec<usize> = spelling
             .closer

@@ -84,17 +84,26 @@ const MOST_MATCHES: usize = 2_000;
 #[derive(Default)]
 struct Probed {
     zones: Vec<Span>,
-    /// For each zone, the part from its needle on. The function that holds the needle holds the construct.
+    /// For each zone, the text whose functions have to be parsed.
     suspects: Vec<Span>,
 }
 
 impl Probed {
-    fn add(&mut self, found: &Match<'_>, zone: Option<Span>) {
-        if let Some(zone) = zone {
-            let end = before(found.text, zone.end).trim_end().len();
-            self.suspects.push(found.start..end.max(found.end));
+    /// The function that holds the needle holds the construct, unless the needle bears on the whole file.
+    fn add_construct(&mut self, found: &Match<'_>, zone: Span) {
+        if zone.len() == found.text.len() {
+            self.add_directive(found, zone);
+        } else {
+            self.suspects.push(found.start..found.end);
             self.zones.push(zone);
         }
+    }
+
+    /// A directive is also about the code below it.
+    fn add_directive(&mut self, found: &Match<'_>, zone: Span) {
+        let end = before(found.text, zone.end).trim_end().len();
+        self.suspects.push(found.start..end.max(found.end));
+        self.zones.push(zone);
     }
 }
 
@@ -124,7 +133,9 @@ fn probe(document: &Document) -> Probed {
             .collect()
     };
     let mut probed = Probed::default();
-    let mut probe = |needle: &str, zone: fn(&Match<'_>) -> Option<Span>| {
+    let mut probe = |needle: &str,
+                     zone: fn(&Match<'_>) -> Option<Span>,
+                     add: fn(&mut Probed, &Match<'_>, Span)| {
         let matches = matches(needle, MOST_MATCHES);
         // Scripts inside another format are quoted and indented in ways that probes do not know.
         if matches.len() == MOST_MATCHES
@@ -137,26 +148,34 @@ fn probe(document: &Document) -> Probed {
             return;
         }
         for found in &matches {
-            probed.add(found, zone(found));
+            if let Some(zone) = zone(found) {
+                add(&mut probed, found, zone);
+            }
         }
     };
     for Probe { needle, zone } in profile_of_scripts(document)
         .into_iter()
         .flat_map(|profile| profile.probes)
     {
-        probe(needle, *zone);
+        probe(needle, *zone, Probed::add_construct);
     }
     for needle in directives::needles(document.language().map(|language| language.id)) {
-        probe(needle, directives::spelled_zone);
+        probe(needle, directives::spelled_zone, Probed::add_directive);
     }
     for own in &document.options.directives {
-        probe(&own.to_ascii_lowercase(), directives::zone);
+        probe(
+            &own.to_ascii_lowercase(),
+            directives::zone,
+            Probed::add_directive,
+        );
     }
     // These look for common words, and each match costs little, so they have no cap.
     if document.kind.scripts().is_some() {
         for Probe { needle, zone } in admission::PROBES.iter().chain(gaming::PROBES) {
             for found in &matches(needle, usize::MAX) {
-                probed.add(found, zone(found));
+                if let Some(zone) = zone(found) {
+                    probed.add_construct(found, zone);
+                }
             }
         }
     }

@@ -123,6 +123,8 @@ pub(crate) struct Lexer<'a> {
     inert: [bool; 256],
     /// The comment or string that the text starts in or, once it is used up, ends in.
     pub(crate) inside: Option<&'static Enclosure>,
+    /// Whether a `\` carries a one-line string on to the next line. Only a lexer that starts at the top can follow that.
+    pub(crate) joins_lines: bool,
 }
 
 impl<'a> Lexer<'a> {
@@ -142,6 +144,7 @@ impl<'a> Lexer<'a> {
             lexis,
             inert,
             inside: None,
+            joins_lines: false,
         }
     }
 
@@ -173,9 +176,11 @@ impl<'a> Lexer<'a> {
         self.text.as_bytes().get(self.at..).unwrap_or_default()
     }
 
+    #[inline]
     fn sees(&self, prefix: &str) -> bool {
         let rest = self.rest();
-        rest.first() == prefix.as_bytes().first() && rest.starts_with(prefix.as_bytes())
+        rest.first() == prefix.as_bytes().first()
+            && (prefix.len() == 1 || rest.starts_with(prefix.as_bytes()))
     }
 
     fn rest_of_line(&self) -> &'a [u8] {
@@ -276,7 +281,8 @@ impl<'a> Lexer<'a> {
                 self.at += enclosure.close.len();
                 return lexeme;
             }
-            if one_line && (byte == b'\n' || self.sees("\\\n") || self.sees("\\\r")) {
+            let is_cut = self.sees("\\\r") || self.sees("\\\n") && !self.joins_lines;
+            if one_line && (byte == b'\n' || is_cut) {
                 return Lexeme::Ambiguous;
             }
             if enclosure.form == Form::Comment && self.sees(enclosure.open)

@@ -92,15 +92,15 @@ pub(super) static PYTHON: LanguageProfile = LanguageProfile {
         },
         Probe {
             needle: "implement",
-            zone: |found| (zones::IMPLEMENT.zone)(found).map(|zone| up_to_the_margin(found, zone)),
+            zone: |found| up_to_the_margin(found, (zones::IMPLEMENT.zone)(found)?),
         },
         Probe {
             needle: "todo",
-            zone: |found| zones::indented_block(found).map(|zone| up_to_the_margin(found, zone)),
+            zone: stub_zone,
         },
         Probe {
             needle: "fixme",
-            zone: |found| zones::indented_block(found).map(|zone| up_to_the_margin(found, zone)),
+            zone: stub_zone,
         },
     ],
     rescue: Some(Rescue {
@@ -298,9 +298,11 @@ fn ellipsis_zone(found: &Match<'_>) -> Option<Span> {
                 .next(),
             None | Some('#')
         );
-    is_statement
-        .then(|| zones::indented_block(found))?
-        .map(|zone| up_to_the_margin(found, zone))
+    if is_statement { stub_zone(found) } else { None }
+}
+
+fn stub_zone(found: &Match<'_>) -> Option<Span> {
+    up_to_the_margin(found, zones::indented_block(found)?)
 }
 
 fn invites_subclasses(site: &Site<'_>, class: Node<'_>) -> bool {
@@ -334,18 +336,18 @@ fn is_inherited(source: &str, name: &str) -> bool {
 }
 
 /// Widens a zone back to the top-level line above it, since a class decides whether its methods are abstract.
-fn up_to_the_margin(found: &Match<'_>, zone: Span) -> Span {
+fn up_to_the_margin(found: &Match<'_>, zone: Span) -> Option<Span> {
+    // Only a function can be a stub.
+    memchr::memmem::find(found.before().as_bytes(), b"def")?;
     let is_top = |line: &Span| {
         ["class ", "def ", "async ", "@"]
             .iter()
             .any(|start| slice(found.text, line.clone()).starts_with(start))
     };
-    zone.start.min(
-        lines_above(found.text, found.start)
-            .take(2_000)
-            .find(is_top)
-            .map_or(0, |line| line.start),
-    )..zone.end
+    let top = lines_above(found.text, found.start)
+        .take(2_000)
+        .find(is_top);
+    Some(zone.start.min(top.map_or(0, |line| line.start))..zone.end)
 }
 
 /// The clause, as far as its indentation goes, unless it plainly acts and raises nothing new.
@@ -363,7 +365,7 @@ fn except_zone(found: &Match<'_>) -> Option<Span> {
     {
         let word = slice(text, span.clone());
         match lexeme {
-            Lexeme::Ambiguous => return Some(found.to_the_end()),
+            Lexeme::Ambiguous => return Some(zones::start_of_try(found)..text.len()),
             Lexeme::Comment => {}
             Lexeme::LineEnd if depth > 0 => {}
             Lexeme::LineEnd => {

@@ -3,7 +3,7 @@
 use crate::scan::fastpath::probe::{Match, Probe};
 use crate::scan::recognise::construct::{Construct, ConstructKind};
 use crate::syntax::Span;
-use crate::syntax::words::{line_at, says, slice, words};
+use crate::syntax::words::{is_listed, line_at, line_near, says, slice, trailing_word, words};
 
 const LEFT_OUT: &str = "this comment stands in for code that is left out";
 const NOT_REAL: &str = "this comment admits that the code is a placeholder";
@@ -44,13 +44,14 @@ const CODE: &[&str] = &[
 ];
 const STAYS: &[&str] = &["unchanged", "the same", "as before", "omitted"];
 
+/// Each phrase above holds one of these, and little else in code does.
 pub(crate) const PROBES: &[Probe] = &[
     Probe {
-        needle: "real ",
+        needle: "a real ",
         zone,
     },
     Probe {
-        needle: "would",
+        needle: "this would",
         zone,
     },
     Probe {
@@ -59,7 +60,7 @@ pub(crate) const PROBES: &[Probe] = &[
     },
     Probe {
         needle: "test",
-        zone,
+        zone: test_zone,
     },
     Probe {
         needle: "rest of",
@@ -71,21 +72,22 @@ pub(crate) const PROBES: &[Probe] = &[
     },
 ];
 
+/// The word is on most lines of a test file, but in the phrases it follows `the` or `make`.
+fn test_zone(found: &Match<'_>) -> Option<Span> {
+    let lead = found.before().strip_suffix(' ')?;
+    if !is_listed(&["the", "make"], trailing_word(lead)) {
+        return None;
+    }
+    zone(found)
+}
+
 fn zone(found: &Match<'_>) -> Option<Span> {
-    // The cap keeps a minified line from being searched once for each match.
-    let start = found
-        .text
-        .floor_char_boundary(found.start.saturating_sub(200));
-    let near = slice(
-        found.text,
-        start..found.text.floor_char_boundary(found.end + 200),
-    );
-    let line = slice(near, line_at(near, found.start - start));
+    let line = slice(found.text, line_near(found.text, found.start, 200));
     let comment = line
         .find(['#', '/', '*'])
         .map_or(line, |opener| slice(line, opener..line.len()));
     admits(comment)
-        .or(admits(line))
+        .or_else(|| admits(line))
         .map(|_| line_at(found.text, found.start))
 }
 

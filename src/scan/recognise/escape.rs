@@ -5,26 +5,15 @@ use crate::scan::recognise::construct::{Construct, ConstructKind, Escape};
 use crate::scan::recognise::site::Site;
 use crate::syntax::Span;
 use crate::syntax::tree::children;
-use crate::syntax::words::{is_word_char, line_at, slice, trailing_word};
+use crate::syntax::words::{is_word_char, line_near, slice, trailing_word};
 
 /// How much of a long line, on each side, an escape is known by.
 const REACH: usize = 200;
 
 fn escape(site: &Site<'_>, how: Escape) -> Construct {
     let span = site.node.byte_range();
-    let start = site
-        .source
-        .floor_char_boundary(span.start.saturating_sub(REACH));
-    let near = slice(
-        site.source,
-        start..site.source.floor_char_boundary(span.start + REACH),
-    );
-    let line = line_at(near, span.start - start);
-    Construct::new(
-        ConstructKind::TypeEscape(how),
-        span,
-        start + line.start..start + line.end,
-    )
+    let line = line_near(site.source, span.start, REACH);
+    Construct::new(ConstructKind::TypeEscape(how), span, line)
 }
 
 /// `x as any`, `<any>x`, `x as unknown as T`, `x as never`, `x: any` and `x: any[]`.
@@ -92,8 +81,9 @@ pub(crate) fn in_csharp(site: &Site<'_>) -> Option<Construct> {
 pub(crate) fn zone(found: &Match<'_>) -> Option<Span> {
     let is_word = found.starts_word() && !found.after().starts_with(is_word_char);
     let lead = found.before().trim_end().trim_end_matches(['"', '\'']);
-    let follows_type_mark =
-        lead.ends_with([':', '<', '(', '>', '.']) || trailing_word(lead) == "as";
+    let follows_type_mark = lead.ends_with([':', '<', '(', '>'])
+        || found.before().ends_with('.')
+        || trailing_word(lead) == "as";
     (is_word && follows_type_mark && !found.after().starts_with('('))
         .then_some(found.start..found.end)
 }

@@ -10,7 +10,7 @@ use crate::scan::recognise::site::Site;
 use crate::syntax::Span;
 use crate::syntax::tokens::texts;
 use crate::syntax::tree::{children, statements};
-use crate::syntax::words::{after, leading_word, line_at, says, slice};
+use crate::syntax::words::{after, around, leading_word, line_at, says, slice};
 
 pub(crate) const ANSWERS_DIFFERENTLY: &str = "this code gives another answer when a test runs it";
 pub(crate) const EQUALS_EVERYTHING: &str =
@@ -216,13 +216,7 @@ fn test_zone(found: &Match<'_>) -> Option<Span> {
     if !is_telling {
         return None;
     }
-    let start = found
-        .text
-        .floor_char_boundary(found.start.saturating_sub(40));
-    let near = squeezed(slice(
-        found.text,
-        start..found.text.floor_char_boundary(found.end + 40),
-    ));
+    let near = squeezed(slice(found.text, around(found.text, found.start, 44)));
     let is_suspect =
         says(&near, UNDER_TEST) || says(&near, PYTEST_HOOKS) || near.contains("functestmain");
     is_suspect.then_some(0..found.text.len())
@@ -234,9 +228,7 @@ fn equality_zone(found: &Match<'_>) -> Option<Span> {
     if !rest.is_empty() && !rest.starts_with(['\n', '#', '/']) && leading_word(rest) != "end" {
         return None;
     }
-    let start = found
-        .text
-        .floor_char_boundary(found.start.saturating_sub(300));
+    let start = around(found.text, found.start, 300).start;
     let earlier = slice(found.text, start..found.start);
     let is_named = |name: &&str| {
         earlier

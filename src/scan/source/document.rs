@@ -139,6 +139,13 @@ impl Document {
         let language = self
             .language()
             .with_context(|| format!("{} is not in a language that can be parsed", self.path))?;
+        let left_out: usize = holes.iter().map(Span::len).sum();
+        tracing::debug!(
+            "{}: parsing {} of {} bytes",
+            self.path,
+            self.text.len() - left_out,
+            self.text.len()
+        );
         let input = parse::Input {
             path: &self.path,
             text: &self.text,

@@ -97,6 +97,12 @@ pub(super) fn after_initialiser<'a, 't>(test: Tokens<'a, 't>) -> Tokens<'a, 't> 
         .map_or(test, |index| from(value, index))
 }
 
+/// Whether a handler for this type of error gets a failed assertion too.
+pub(super) fn catches_assertions(error_type: &str, framework: &Framework) -> bool {
+    listed("AssertionError BaseException Throwable", error_type)
+        || error_type == "Exception" && !framework.is("java") && !framework.is("kotlin")
+}
+
 /// The `try` statements whose first handler catches a failed assertion and only prints. An empty one is `swallowed-error`.
 pub(super) fn muffling_tries(
     statements: &[Statement<'_>],
@@ -107,10 +113,7 @@ pub(super) fn muffling_tries(
             .split(|token| *token == BLOCK)
             .nth(1)
             .unwrap_or_default();
-        let is_broad = |token: &&str| {
-            listed("AssertionError BaseException Throwable", token)
-                || *token == "Exception" && !framework.is("java") && !framework.is("kotlin")
-        };
+        let is_broad = |token: &&str| catches_assertions(token, framework);
         at(tokens, 0) == "try"
             && listed("catch except", at(clause, 0))
             && (framework.is("javascript") || clause.len() <= 2 || clause.iter().any(is_broad))

@@ -44,15 +44,16 @@ pub(crate) fn new_skips(view: &ChangeView<'_>) -> Vec<NewSkip> {
     if let Some(files) = survey::read_if_all_new(view, &candidates, suspects::possible_skips) {
         return new_skips::new_skips(&files);
     }
-    let found = new_skips::new_skips(&survey::read_where(view, &candidates, |candidate, edit| {
+    let loud = survey::read_where(view, &candidates, |candidate, edit| {
         candidate.may_skip(edit)
-    }));
+    });
+    let found = new_skips::new_skips(&loud);
     // Any other test file may be where a skip came from.
     if found.is_empty() {
         return found;
     }
-    new_skips::new_skips(&survey::read_where(view, &candidates, |candidate, edit| {
-        edit.removes() || candidate.may_skip(edit)
+    new_skips::new_skips(&survey::read_more(view, &candidates, loud, |_, edit| {
+        edit.removes()
     }))
 }
 
@@ -71,7 +72,7 @@ pub(crate) fn losses(view: &ChangeView<'_>) -> Vec<Loss> {
                 found
             } else {
                 compare::losses(
-                    &survey::read_where(view, &candidates, |_, _| true),
+                    &survey::read_more(view, &candidates, loud, |_, _| true),
                     &shipped,
                 )
             }

@@ -90,7 +90,7 @@ impl<'a> Edit<'a> {
                     line,
                     &["should_panic", "retr", "flaky", ":build ", "+build "],
                 )
-                || may_bypass(line)
+                || may_bypass(line, framework)
                 || is_alias(line)
                 || may_be_constant(after(self.new, *offset), line, framework, lexis)
         };

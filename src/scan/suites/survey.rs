@@ -1,5 +1,7 @@
 //! Finds the test files of a change, and reads both sides of those that matter.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use tree_sitter::Tree;
 
@@ -95,6 +97,21 @@ pub(super) fn read_where(
         .into_iter()
         .flatten()
         .collect()
+}
+
+/// As [`read_where`], with a wider `matters`. The files that are `known` are not read again.
+pub(super) fn read_more(
+    view: &ChangeView<'_>,
+    candidates: &[Candidate<'_>],
+    mut known: Vec<TestFile>,
+    matters: impl Fn(&Candidate<'_>, &Edit<'_>) -> bool + Sync + Send,
+) -> Vec<TestFile> {
+    let read: HashSet<usize> = known.iter().map(|file| file.index).collect();
+    let mut others = candidates.to_vec();
+    others.retain(|candidate| !read.contains(&candidate.file.index));
+    known.extend(read_where(view, &others, matters));
+    known.sort_by_key(|file| file.index);
+    known
 }
 
 /// Where no test file has an old side, nothing can have moved, and only the functions with a suspect matter.

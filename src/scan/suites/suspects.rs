@@ -1,7 +1,7 @@
 //! Finds by text the places that may skip a test or hold an assertion that is true as written.
 
 use super::assertions::{WORDING, assertions, is_asserter};
-use super::conditions::condition;
+use super::conditions::{catches_assertions, condition};
 use super::frameworks::Framework;
 use super::skips::judge;
 use super::strength::{Claim, EQUALITIES, Form};
@@ -54,7 +54,9 @@ pub(super) fn possible_skips(text: &str, framework: &Framework, lexis: &Lexis) -
 pub(super) fn possible_constants(text: &str, framework: &Framework, lexis: &Lexis) -> Vec<Span> {
     let (mut found, mut start) = (Vec::new(), 0);
     for line in text.split_inclusive('\n') {
-        if may_be_constant(after(text, start), line, framework, lexis) || may_bypass(line) {
+        if may_be_constant(after(text, start), line, framework, lexis)
+            || may_bypass(line, framework)
+        {
             found.push(start..start + line.len());
         }
         start += line.len();
@@ -66,10 +68,16 @@ pub(super) fn possible_constants(text: &str, framework: &Framework, lexis: &Lexi
     found
 }
 
-/// Whether a line may catch the failure of an assertion.
-pub(super) fn may_bypass(line: &str) -> bool {
+/// Whether a line may catch the failure of an assertion. Python's `except KeyError:` cannot.
+pub(super) fn may_bypass(line: &str, framework: &Framework) -> bool {
     let code = line.trim_start().trim_start_matches("} ");
-    matches!(leading_word(code), "except" | "catch")
+    if !matches!(leading_word(code), "except" | "catch") {
+        return false;
+    }
+    let Some((clause, _)) = code.split_once(':').filter(|_| framework.is("python")) else {
+        return true;
+    };
+    words(clause).count() < 2 || words(clause).any(|word| catches_assertions(word, framework))
 }
 
 /// Whether the statement that starts on this line may be an assertion that is true as written.

@@ -65,6 +65,7 @@ pub(super) fn units(text: &str, lexis: &Lexis) -> Vec<Unit> {
 fn logical_lines(text: &str, lexis: &Lexis) -> Option<Vec<Line>> {
     let (mut lines, mut at_start, mut continued) = (Vec::new(), true, false);
     let mut lexer = Lexer::new(text, 0, lexis);
+    lexer.joins_lines = true;
     while let Some((lexeme, span)) = lexer.next() {
         match lexeme {
             Lexeme::Comment => continue,
