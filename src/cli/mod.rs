@@ -1,10 +1,11 @@
-//! Arguments and printing, one file a command. A command's help text is on its `Args`.
+//! Arguments and printing, one file a command. A command's own help is on its `Args`.
 
 mod agent_hook;
 mod check;
 mod completions;
 mod doctor;
 mod explain;
+mod help;
 mod hook;
 mod init;
 mod journal;
@@ -31,13 +32,14 @@ mod workflow;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::error::fault;
 use output::Exit;
 
 const EXAMPLES: &str = "\
 Examples:
+  crucible-gate replay                      Try the scan on your own history
   crucible-gate init                        Install the hooks and write a policy
   crucible-gate check                       Judge what is about to be committed
   crucible-gate review run --agent claude   Earn a verdict for it
@@ -55,28 +57,51 @@ struct Cli {
     verbose: bool,
 }
 
+// Only the command that is asked for has its arguments built.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Judge a change; it only reads
     Check(check::Args),
+    /// Write a policy if there is none, and install the hooks
     Init(init::Args),
+    /// Take out what `init` added
     Uninstall(uninstall::Args),
+    /// Check the hooks, the policy, the agents and CI
     Doctor(doctor::Args),
+    /// Earn a verdict from an adversarial review
     Review(review::Args),
+    /// Ask a person for an exception, or grant one
     Waive(waive::Args),
+    /// Show what waits, for whom, and the next command
     Status(status::Args),
+    /// Show what the scan would have said of past commits
     Replay(replay::Args),
+    /// Record tests, checks and timings, and recompute them
     Proof(proof::Args),
+    /// Hand work over to the next agent
     Relay(relay::Args),
+    /// Take a feature from a request to verified code
     Spec(spec::Args),
+    /// Fix a bug only after a test has failed on it
     Reproduce(reproduce::Args),
+    /// Name the next step for a sentence
     Route(route::Args),
+    /// List rounds and records, and note decisions
     Journal(journal::Args),
+    /// Delete records that have been merged
     Prune(prune::Args),
+    /// List the scan's rules and their levels
     Rules(rules::Args),
+    /// Say what a finding means, and how to fix it
     Explain(explain::Args),
+    /// Print a JSON Schema
     Schema(schema::Args),
+    /// Print a shell's completion script
     Completions(completions::Args),
+    /// Print the man page
     Man(man::Args),
+    /// Answer an agent tool's hook
     AgentHook(agent_hook::Args),
     #[command(hide = true)]
     Hook(hook::Args),
@@ -113,7 +138,8 @@ impl Command {
 
 pub fn run() -> ExitCode {
     std::panic::set_hook(Box::new(exit_undecided));
-    let cli = Cli::parse();
+    let mut matches = help::with_groups(Cli::command()).get_matches();
+    let cli = Cli::from_arg_matches_mut(&mut matches).unwrap_or_else(|error| error.exit());
     if cli.verbose {
         verbose::start();
     }

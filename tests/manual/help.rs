@@ -2,19 +2,28 @@
 
 use crate::support::Sandbox;
 
+/// The names in every section of a help page that lists commands.
 fn sub_commands(help: &str) -> Vec<String> {
-    let listed = help
-        .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
-    let names = listed
-        .filter(|line| !line.starts_with("   "))
-        .filter_map(|line| line.split_whitespace().next());
+    let mut names = Vec::new();
+    let lists = help.split("\n\n").filter(|section| {
+        !["Usage:", "Arguments:", "Options:", "Examples:"]
+            .iter()
+            .any(|other| section.starts_with(other))
+            && section
+                .lines()
+                .next()
+                .is_some_and(|heading| heading.ends_with(':') && !heading.starts_with(' '))
+    });
+    for line in lists.flat_map(|list| list.lines().skip(1)) {
+        if let Some(name) = line
+            .strip_prefix("  ")
+            .and_then(|rest| rest.split(' ').next())
+            && !matches!(name, "" | "help")
+        {
+            names.push(name.to_owned());
+        }
+    }
     names
-        .filter(|name| *name != "help")
-        .map(str::to_owned)
-        .collect()
 }
 
 #[test]
