@@ -5,21 +5,26 @@ use std::hint::black_box;
 
 use crate::evidence::Envelope;
 use crate::policy::Policy;
+use crate::syntax::data::Format;
 use crate::text::decode_unchecked;
 use crate::workflow::spec;
-use crate::{agent_hooks, gate, proof, relay, review, scan};
+use crate::{agent_hooks, agents, gate, proof, relay, review, running, scan};
 
 /// Says whether the input was understood.
 pub type Parser = fn(&[u8]) -> bool;
 
 /// Each has a folder of inputs in `fixtures/parsers/`.
-pub const PARSERS: [(&str, Parser); 6] = [
+pub const PARSERS: [(&str, Parser); 10] = [
     ("replies", replies),
     ("records", records),
     ("timings", timings),
     ("specs", specs),
     ("directives", directives),
     ("hook-input", hook_input),
+    ("commands", commands),
+    ("data-files", data_files),
+    ("lock-files", lock_files),
+    ("test-reports", test_reports),
 ];
 
 const SPEC: &str = include_str!("../fixtures/parsers/specs/english.md");
@@ -61,12 +66,17 @@ fn specs(input: &[u8]) -> bool {
 }
 
 /// The first line names the file. A form feed parts its old content from its new.
+fn edited_file(text: &str) -> (&str, Option<&str>, &str) {
+    let (path, content) = text.split_once('\n').unwrap_or_default();
+    match content.split_once('\x0c') {
+        Some((old, new)) => (path, Some(old), new),
+        None => (path, None, content),
+    }
+}
+
 fn directives(input: &[u8]) -> bool {
     let text = decode_unchecked(input);
-    let (path, content) = text.split_once('\n').unwrap_or_default();
-    let (old, new) = content
-        .split_once('\x0c')
-        .map_or((None, content), |(old, new)| (Some(old), new));
+    let (path, old, new) = edited_file(&text);
     !scan::memory::scan(&[(path.to_owned(), old, Some(new))], true)
         .findings
         .is_empty()
@@ -74,6 +84,34 @@ fn directives(input: &[u8]) -> bool {
 
 fn hook_input(input: &[u8]) -> bool {
     agent_hooks::guard_alone(input).is_ok()
+}
+
+/// One text, as a line for `sh` and for PowerShell.
+fn commands(input: &[u8]) -> bool {
+    let command = decode_unchecked(input);
+    let denials = ["Bash", "PowerShell"].map(|tool| {
+        let call = serde_json::json!({"tool_name": tool, "tool_input": {"command": command}});
+        agent_hooks::guard_alone(call.to_string().as_bytes()).is_ok_and(|denied| denied)
+    });
+    denials.contains(&true)
+}
+
+fn data_files(input: &[u8]) -> bool {
+    let text = decode_unchecked(input);
+    let (name, _, content) = edited_file(&text);
+    let tree = Format::of(name, content).read(content);
+    tree.is_ok_and(|tree| !tree.to_json().is_null())
+}
+
+fn lock_files(input: &[u8]) -> bool {
+    let text = decode_unchecked(input);
+    let (path, old, new) = edited_file(&text);
+    agents::lock_diff::packages(path, old.unwrap_or_default(), new).is_some()
+}
+
+fn test_reports(input: &[u8]) -> bool {
+    running::runners::every_reader::count_results(&decode_unchecked(input))
+        .is_ok_and(|results| results > 0)
 }
 
 #[test]

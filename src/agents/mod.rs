@@ -6,7 +6,7 @@ pub mod diff;
 mod failure;
 mod fence;
 mod locate;
-mod lock_diff;
+pub mod lock_diff;
 mod question;
 pub mod reply;
 mod roster;

@@ -9,6 +9,8 @@ mod windows;
 
 pub use interrupt::{Deferral, defer_interrupts, sleep, stop_if_interrupted};
 pub use job::{Job, NotStarted, Output};
+#[cfg(any(test, fuzzing))]
+pub use outcome::Captured;
 pub use outcome::{Ending, Finished};
 
 #[cfg(all(test, unix))]

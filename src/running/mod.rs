@@ -5,7 +5,7 @@ pub mod parts;
 pub mod paths;
 mod place;
 mod results;
-mod runners;
+pub mod runners;
 mod selection;
 mod sides;
 mod single_file;

@@ -53,7 +53,7 @@ pub fn read(launch: &Launch, written: &[PathBuf]) -> Result<Option<Vec<TestResul
     Ok(results)
 }
 
-fn parse(launch: &Launch, text: &str) -> Result<Vec<TestResult>> {
+pub fn parse(launch: &Launch, text: &str) -> Result<Vec<TestResult>> {
     let document = Document::parse(text)?;
     let cases = document
         .descendants()

@@ -2,6 +2,8 @@
 
 mod adapter;
 mod cargo;
+#[cfg(any(test, fuzzing))]
+pub mod every_reader;
 mod go;
 mod jest;
 mod junit;
