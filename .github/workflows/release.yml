@@ -26,7 +26,7 @@ jobs:
     runs-on: ${{ matrix.os }}
     env:
       TARGET: ${{ matrix.target }}
-      PROGRAM: target/${{ matrix.target }}/release/crucible-gate${{ matrix.suffix }}
+      PROGRAM: target/${{ matrix.target }}/dist/crucible-gate${{ matrix.suffix }}
     steps:
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
@@ -38,8 +38,8 @@ jobs:
         run: |
           rustup toolchain install 1.95 --profile minimal --target "$TARGET"
           rustup override set 1.95
-          pipx run maturin build --release --target "$TARGET" --out dist
-          cargo build --release --locked --target "$TARGET"
+          pipx run maturin build --target "$TARGET" --out dist
+          cargo build --profile dist --locked --target "$TARGET"
           test "$("$PROGRAM" --version)" = "crucible-gate ${GITHUB_REF_NAME#v}"
           sh .github/scripts/archive.sh "$PROGRAM" "$TARGET" dist
       - name: Install the archive and run the main job

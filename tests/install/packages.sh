@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: packages.sh [archive] [wheel] [crate] [git] [framework] [small]    (default: all)
+# Usage: packages.sh [checkout] [archive] [wheel] [crate] [git] [framework] [small]    (default: all)
 # Builds each package from the committed source, installs it outside the checkout, and runs the main job.
 # It needs python3 for the wheel and the framework. CARGO_TARGET_DIR is shared by the builds; set it to keep them.
 set -eu
@@ -16,18 +16,23 @@ at_most() {
     [ "$size" -le "$1" ] || { echo "packages.sh: that is over the limit of $1" >&2 && exit 1; }
 }
 
+install_checkout() {
+    sh source/install.sh --prefix checkout
+}
+
 install_archive() {
-    sh source/install.sh --prefix built
-    echo "size: the full program has $(wc -c <built/bin/crucible-gate) bytes"
-    sh source/.github/scripts/archive.sh built/bin/crucible-gate "$(rustc --print host-tuple)" dist
-    at_most 8000000 dist/*.tar.gz
+    (cd source && cargo build --quiet --profile dist --locked)
+    program=$CARGO_TARGET_DIR/dist/crucible-gate
+    echo "size: the full program has $(wc -c <"$program") bytes"
+    sh source/.github/scripts/archive.sh "$program" "$(rustc --print host-tuple)" dist
+at_most 8000000 dist/*.tar.gz
     sh source/install.sh --prefix archive --archive dist/*.tar.gz
 }
 
 install_wheel() {
     python3 -m venv builder
     builder/bin/pip install -q maturin
-    (cd source && ../builder/bin/maturin build --release --out ../wheels)
+    (cd source && ../builder/bin/maturin build --out ../wheels)
     python3 -m venv wheel
     wheel/bin/pip install -q --no-index wheels/*.whl
 }
@@ -68,7 +73,7 @@ install_small() {
     small/bin/crucible-gate check --all java | grep 'A.java.*not parsed'
 }
 
-[ $# -gt 0 ] || set -- archive wheel crate git framework small
+[ $# -gt 0 ] || set -- checkout archive wheel crate git framework small
 for package; do
     "install_$package"
     sh source/tests/install/main-job.sh "$package/bin"
