@@ -118,10 +118,10 @@ fn of_work_tree<'a>(repo: &'a Repo, branches: &[BranchTip]) -> Result<Vec<Inbox<
         }
         for pending in pending_in(&subject)? {
             let path = &pending.request.path;
-            if uncommitted
-                .iter()
-                .chain(&committed)
-                .any(|known| known.request.path == *path)
+            let mut known = uncommitted.iter().chain(&committed);
+            // A grant of the staged change answers its request, whatever else lies in the work tree.
+            if known.any(|known| known.request.path == *path)
+                || pending.request.record.is_for_whole(&staged.files)
             {
                 continue;
             }

@@ -6,11 +6,13 @@ use serde::Serialize;
 use super::checks::Progress;
 use super::run::{RunOptions, RunReport, run};
 use crate::error::{Advise, fault};
-use crate::evidence::{self, Envelope, Subject};
+use crate::evidence::edge::Edge;
+use crate::evidence::{self, Envelope, Record, Subject};
 use crate::gate;
 use crate::git::{ObjectId, Repo};
-use crate::proof::tests;
-use crate::review::{Selection, Source};
+use crate::proof::tests::{self, TestRun};
+use crate::report::Finding;
+use crate::review::{Selection, Source, Verdict};
 
 pub struct PullOptions {
     pub number: u32,
@@ -36,11 +38,9 @@ pub struct Pulled {
 
 pub fn pull(repo: &Repo, options: &PullOptions, progress: Progress) -> Result<Pulled> {
     let (base, tip) = fetch(repo, options)?;
+    let subject = gate::subject(repo, repo.range_change(base.as_str(), tip.as_str())?)?;
     if !options.runs_code {
-        ensure_no_code_must_run(&gate::subject(
-            repo,
-            repo.range_change(base.as_str(), tip.as_str())?,
-        )?)?;
+        ensure_no_code_must_run(&subject)?;
     }
     let selection = Selection {
         source: Source::Range(format!("{base}..{tip}")),
@@ -48,7 +48,6 @@ pub fn pull(repo: &Repo, options: &PullOptions, progress: Progress) -> Result<Pu
         runs_no_code: !options.runs_code,
         ..Selection::default()
     };
-    let before = staged_records(repo)?;
     let report = run(
         repo,
         &RunOptions {
@@ -58,13 +57,7 @@ pub fn pull(repo: &Repo, options: &PullOptions, progress: Progress) -> Result<Pu
         },
         progress,
     )?;
-    let mut made = staged_records(repo)?;
-    // A run that was cut off has left its verdicts staged.
-    made.retain(|record| {
-        let path = record.path();
-        before.iter().all(|old| old.path() != path)
-            || report.summary.verdicts.contains(&path.to_string())
-    });
+    let made = staged_records_about(&subject)?;
     let reference = format!("refs/crucible/pulls/{}", options.number);
     let mut pulled = Pulled {
         commit: None,
@@ -72,8 +65,13 @@ pub fn pull(repo: &Repo, options: &PullOptions, progress: Progress) -> Result<Pu
         pushed: false,
         report,
     };
-    if !made.is_empty() && pulled.report.summary.is_done() {
-        let commit = evidence::commit(repo, &tip, &made, "Add the review's verdict")?;
+    let is_done = pulled.report.summary.is_done();
+    let mut records = made.clone();
+    if is_done && made.iter().all(|record| record.kind != TestRun::KIND) {
+        records.extend(missing_test_run(&subject, progress)?);
+    }
+    if is_done && !records.is_empty() {
+        let commit = evidence::commit(repo, &tip, &records, "Add the review's verdict")?;
         repo.move_ref(
             &pulled.reference,
             repo.find_commit(&pulled.reference)?.as_ref(),
@@ -132,11 +130,41 @@ fn ensure_no_code_must_run(subject: &Subject) -> Result<()> {
     ))
 }
 
-fn staged_records(repo: &Repo) -> Result<Vec<Envelope>> {
-    let staged = Subject::load(repo, repo.staged_change()?)?;
-    Ok(staged
-        .added_records
-        .into_iter()
-        .map(|(_, record)| record)
-        .collect())
+/// A review records no run of the tests for commits that are not checked out, so a required one is made here.
+fn missing_test_run(subject: &Subject, progress: Progress) -> Result<Option<Envelope>> {
+    let is_missing = |finding: &Finding| {
+        finding.blocks() && ["missing-proof", "stale-proof"].contains(&&*finding.rule)
+    };
+    if !tests::is_required(subject)? || !tests::check(subject)?.findings.iter().any(is_missing) {
+        return Ok(None);
+    }
+    let options = tests::Options {
+        runner: None,
+        timeout: None,
+        progress,
+    };
+    let tested = tests::run(subject, &options)?;
+    evidence::seal(subject.repo, &subject.policy, &tested.record).map(Some)
+}
+
+/// The verdicts and runs of tests that are about exactly this content, also those of a run that was cut off.
+/// Whatever else is staged is the user's own, even if it was written during the review.
+fn staged_records_about(pull: &Subject) -> Result<Vec<Envelope>> {
+    let is_in_pull = |edge: &Edge| {
+        let file = pull.change.file(&edge.path);
+        file.is_some_and(|file| file.new == edge.file().new)
+    };
+    let staged = Subject::load(pull.repo, pull.repo.staged_change()?)?;
+    let mut found = Vec::new();
+    for (_, record) in staged.added_records {
+        let edges = match record.kind.as_str() {
+            Verdict::KIND => record.body::<Verdict>()?.files,
+            TestRun::KIND => record.body::<TestRun>()?.files,
+            _ => continue,
+        };
+        if !edges.is_empty() && edges.iter().all(is_in_pull) {
+            found.push(record);
+        }
+    }
+    Ok(found)
 }

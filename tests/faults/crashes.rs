@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::support::Sandbox;
-use crate::writers::{WRITERS, Writer, assert_nothing_is_lost, workplace};
+use crate::writers::{WRITERS, Writer, assert_nothing_is_lost, attended, run_attended, workplace};
 
-const KILLS: usize = 200;
+const KILLS: usize = 300;
 
 fn prepared(repo: &Sandbox, writer: &Writer, number: usize) -> Sandbox {
     let repo = repo.with_env("N", number.to_string());
@@ -18,11 +18,10 @@ fn prepared(repo: &Sandbox, writer: &Writer, number: usize) -> Sandbox {
 }
 
 fn kill_after(repo: &Sandbox, writer: &Writer, delay: Duration) {
-    let mut command = repo.command("sh");
-    command
-        .args(["-c", &format!("exec crucible-gate {}", writer.command)])
-        .process_group(0);
+    let (mut command, _terminal) =
+        attended(repo, &format!("exec crucible-gate {}", writer.command));
     let mut child = command
+        .process_group(0)
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .spawn()
@@ -40,8 +39,7 @@ fn every_writing_command_survives_being_killed_at_random_moments() {
         // One whole run shows how long the command lives, so that the kills fall all over that time.
         let repo = prepared(&workplace, writer, 0);
         let start = Instant::now();
-        repo.sh(&format!("crucible-gate {}", writer.command))
-            .passes();
+        run_attended(&repo, &format!("crucible-gate {}", writer.command)).passes();
         let lifetime = start.elapsed();
         for number in 1..=KILLS.div_ceil(WRITERS.len()) {
             let repo = prepared(&workplace, writer, number);
@@ -60,10 +58,13 @@ fn every_writing_command_survives_a_full_disk() {
         let workplace = workplace();
         for blocks in [0, 1, 4] {
             let repo = prepared(&workplace, writer, blocks);
-            let outcome = repo.sh(&format!(
-                "trap '' XFSZ; ulimit -f {blocks}; exec crucible-gate {}",
-                writer.command
-            ));
+            let outcome = run_attended(
+                &repo,
+                &format!(
+                    "trap '' XFSZ; ulimit -f {blocks}; exec crucible-gate {}",
+                    writer.command
+                ),
+            );
             assert!(
                 matches!(outcome.code, 0 | 2),
                 "`{}`:\n{}",

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use crate::support::{Outcome, Sandbox};
-use crate::writers::{assert_nothing_is_lost, workplace};
+use crate::writers::{assert_nothing_is_lost, run_attended, workplace};
 
 const COMMANDS: [&str; 4] = [
     "journal log note",
@@ -29,26 +29,26 @@ fn lock_now_and_then(locks: &[PathBuf], done: &AtomicBool) {
     }
 }
 
-#[test]
-fn sixteen_at_once_all_finish_and_every_record_is_whole() {
-    let repo = workplace();
+/// Runs the commands all at once in each of four work trees with staged code, and returns those.
+fn crowd(repo: &Sandbox, commands: [&str; 4]) -> Vec<Sandbox> {
     let names = ["a", "b", "c", "d"];
-    let trees: Vec<Sandbox> = names
-        .iter()
-        .map(|name| repo.at(repo.outside(name)))
-        .collect();
-    for (name, tree) in names.iter().zip(&trees) {
+    let mut trees = Vec::new();
+    for (number, name) in names.iter().enumerate() {
         repo.git(&["worktree", "add", "-q", &format!("../{name}")])
             .passes();
+        let tree = repo
+            .at(repo.outside(name))
+            .with_env("N", number.to_string());
         tree.write("code.py", format!("TREE = {name:?}\n"))
             .stage_all();
+        trees.push(tree);
     }
     let locks = names.map(|name| repo.path(format!(".git/worktrees/{name}/index.lock")));
     let done = AtomicBool::new(false);
     let outcomes: Vec<Outcome> = std::thread::scope(|scope| {
         scope.spawn(|| lock_now_and_then(&locks, &done));
         let start = |tree| {
-            COMMANDS.map(|command| {
+            commands.map(|command| {
                 scope.spawn(move || Sandbox::sh(tree, &format!("crucible-gate {command}")))
             })
         };
@@ -63,11 +63,58 @@ fn sixteen_at_once_all_finish_and_every_record_is_whole() {
     for outcome in outcomes {
         outcome.passes();
     }
+    trees
+}
+
+#[test]
+fn sixteen_at_once_all_finish_and_every_record_is_whole() {
+    let repo = workplace();
+    let trees = crowd(&repo, COMMANDS);
     for tree in &trees {
         tree.gate(&["journal", "verify"])
             .passes()
             .says("4 rounds, 3 records");
         tree.check(&["--staged"]).passes();
+    }
+    assert_nothing_is_lost(&repo);
+}
+
+#[test]
+fn a_team_s_commands_share_one_repository() {
+    let repo = workplace();
+    repo.sh("for N in 0 1 2 3; do N=$N bot; done").passes();
+    let commands = [
+        "waive --change --request --reason r",
+        "proof tests --staged",
+        "review pull $N --agent mine",
+        "status --since 30d; crucible-gate replay origin/work$N",
+    ];
+    for (number, tree) in crowd(&repo, commands).iter().enumerate() {
+        assert_eq!(tree.records("requests").len(), 1);
+        assert_eq!(tree.records("test-runs").len(), 1);
+        tree.check(&["--range", &format!("main..refs/crucible/pulls/{number}")])
+            .passes();
+    }
+    assert_nothing_is_lost(&repo);
+}
+
+#[test]
+fn people_who_answer_at_once_lose_no_answer() {
+    let repo = workplace();
+    repo.sh("for N in 0 1 2 3; do N=$N ASK=yes bot; done")
+        .passes();
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| {
+                let outcome = run_attended(&repo, "crucible-gate waive");
+                assert!(matches!(outcome.code, 0 | 2), "{}", outcome.text());
+            });
+        }
+    });
+    run_attended(&repo, "crucible-gate waive").passes();
+    for number in 0..4 {
+        repo.check(&["--range", &format!("main..work{number}")])
+            .passes();
     }
     assert_nothing_is_lost(&repo);
 }

@@ -1,8 +1,12 @@
-//! Every command that writes, and what must hold however it ends.
+//! Every command that writes, if only temporary files, and what must hold however it ends.
 
-use crate::support::{APPROVAL, Sandbox};
+use std::process::Command;
 
-const POLICY: &str = "waivers = 'anywhere'\n[agents.mine]\ncommand = ['reviewer']\n";
+use crate::support::{APPROVAL, Outcome, Sandbox, Terminal};
+
+const POLICY: &str = "waivers = 'anywhere'\nrequests = 'defer'\n\
+    [agents.mine]\ncommand = ['reviewer']\n[tests]\nrunner = 'junit'\ncommand = ['suite']\n";
+const SUITE: &str = r#"echo "<testsuite><testcase name='a'/></testsuite>" > "$CRUCIBLE_REPORT""#;
 
 /// `$N` is a number that no earlier run had. `mend` is the next run, where that is not the same command.
 pub struct Writer {
@@ -30,11 +34,41 @@ const fn once_only(setup: &'static str, command: &'static str, mend: &'static st
 const STAGE_CODE: &str = "echo \"N = $N\" > code.py; git add code.py";
 const OFFER: &str = "crucible-gate relay offer work$N --note n";
 
+/// A bot's clone pushes work `$N` as a branch and as a pull request. It asks for a waiver if `$ASK` is set.
+const BOT: &str = "\
+    test -d ../bot || git clone -q ../origin.git ../bot; cd ../bot
+    git switch -qc work$N origin/main; echo \"N = $N\" > work.py; git add work.py
+    test -z \"$ASK\" || crucible-gate waive --change --request --reason r$N
+    git commit -qm work; git push -q origin HEAD HEAD:refs/pull/$N/head
+    cd ../repo; git fetch -q";
+
 pub const WRITERS: &[Writer] = &[
     writer("crucible-gate uninstall", "init --agent claude --ci github"),
     writer("crucible-gate init --agent claude", "uninstall"),
     writer("", "journal log note$N"),
     writer(STAGE_CODE, "waive --change --reason r$N --yes"),
+    writer(STAGE_CODE, "waive --change --request --reason r$N"),
+    // A request is answered in the index, on the current branch, and on a fetched one.
+    writer(
+        "echo \"N = $N\" > code.py; git add code.py; crucible-gate waive --change --request --reason r$N",
+        "waive",
+    ),
+    writer(
+        "git switch -qc mine$N; echo \"import a$N  # noqa\" > code$N.py; git add code$N.py
+        crucible-gate waive --request --reason r $(crucible-gate check --only scan | sed -n 's/.*note: fingerprint //p')
+        git commit -qn -m work code$N.py .crucible",
+        "waive",
+    ),
+    writer("ASK=yes bot", "waive"),
+    writer("bot", "review pull $N --agent mine"),
+    once_only(
+        "echo \"N = $N\" > code.py; git add code.py; crucible-gate review next --staged",
+        "review abort",
+        "crucible-gate review run --staged --agent mine",
+    ),
+    writer(STAGE_CODE, "proof tests --staged"),
+    writer(STAGE_CODE, "status --since 30d"),
+    writer("git commit -qn --only --allow-empty -m more", "replay"),
     writer(STAGE_CODE, "review run --staged --agent mine"),
     writer(
         "echo \"N = 'fault $N'\" > code.py; git add code.py",
@@ -98,6 +132,8 @@ pub const WRITERS: &[Writer] = &[
 /// A repository in which the user has staged, unstaged and untracked work, and an earlier hook.
 pub fn workplace() -> Sandbox {
     let repo = Sandbox::with_policy(POLICY);
+    repo.add_origin();
+    repo.git(&["push", "-q", "origin", "main"]).passes();
     let finding = r#"{\"findings\": [{\"path\": \"code.py\", \"line\": 1, \"quote\": \"fault\", \"title\": \"a fault\"}]}"#;
     let ruling = r#"{\"rulings\": [{\"id\": \"F1\", \"ruling\": \"confirmed\", \"reason\": \"it is one\"}], \"findings\": []}"#;
     let reviewer = format!(
@@ -110,6 +146,8 @@ pub fn workplace() -> Sandbox {
          esac"
     );
     repo.script(repo.outside("bin/reviewer"), &reviewer)
+        .script(repo.outside("bin/suite"), SUITE)
+        .script(repo.outside("bin/bot"), &format!("set -e\n{BOT}"))
         .script(".git/hooks/pre-commit", ": the earlier hook");
     repo.write("../approval", APPROVAL)
         .write("../timings", "10\n11\n12\n10\n11\n12\n10\n11\n12\n11\n");
@@ -143,11 +181,24 @@ pub fn assert_nothing_is_lost(repo: &Sandbox) {
     );
 }
 
+/// A shell whose user answers "grant" to whatever is asked. Keep the terminal until the shell has ended.
+pub fn attended(repo: &Sandbox, script: &str) -> (Command, Terminal) {
+    let terminal = Terminal::with_typed(&"g\n".repeat(16));
+    let mut command = repo.command("sh");
+    command.args(["-ec", script]).stdin(terminal.device());
+    (command, terminal)
+}
+
+pub fn run_attended(repo: &Sandbox, script: &str) -> Outcome {
+    let (mut command, _terminal) = attended(repo, script);
+    command.output().unwrap().into()
+}
+
 impl Writer {
     #[track_caller]
     pub fn assert_next_run_recovers(&self, repo: &Sandbox) {
         let again = format!("crucible-gate {}", self.command);
-        let outcome = repo.sh(self.mend.unwrap_or(&again));
+        let outcome = run_attended(repo, self.mend.unwrap_or(&again));
         assert_eq!(
             outcome.code,
             0,
@@ -155,5 +206,8 @@ impl Writer {
             self.command,
             outcome.text()
         );
+        if self.command == "waive" {
+            repo.gate(&["status"]).passes().never_says("request on");
+        }
     }
 }

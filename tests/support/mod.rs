@@ -7,6 +7,8 @@ mod terminal;
 
 pub use outcome::Outcome;
 pub use sandbox::{BINARY, Sandbox};
+#[cfg(unix)]
+pub use terminal::Terminal;
 
 pub const APPROVAL: &str = "VERDICT: APPROVE - 0 ISSUES FOUND\n";
 /// A policy under which no verdict is needed.

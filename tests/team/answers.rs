@@ -84,6 +84,18 @@ fn a_refusal_reaches_the_agent_with_its_reason() {
 }
 
 #[test]
+fn a_grant_of_the_staged_change_holds_beside_other_work() {
+    let repo = team("");
+    repo.write("app.py", "x = 1\n")
+        .stage_all()
+        .write("later.py", "y = 1\n");
+    repo.gate(&["waive", "--change", "--request", "--reason", REASON])
+        .passes();
+    repo.gate_at_terminal(&["waive"], "g\n").passes();
+    assert_eq!(waiting(&repo).len(), 0);
+}
+
+#[test]
 fn skipping_writes_nothing() {
     let repo = pushed_request();
     let before = repo.rev("HEAD");

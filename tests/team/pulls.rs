@@ -39,6 +39,18 @@ fn a_stranger_s_code_is_reviewed_and_never_run() {
 }
 
 #[test]
+fn records_that_are_written_here_during_the_review_stay_here() {
+    let repo = with_pull_request("");
+    let note = "cd \"$HOME/../repo\"; crucible-gate journal log mine >&2";
+    repo.script(repo.outside("bin/approver"), &format!("{note}\n{APPROVER}"));
+    pull(&repo, &[]).passes();
+    assert_eq!(repo.records("notes").len(), 3);
+    repo.git(&["ls-tree", "-r", "refs/crucible/pulls/7"])
+        .says("verdicts")
+        .never_says("notes");
+}
+
+#[test]
 fn checks_that_a_verdict_needs_run_only_when_asked_for() {
     let repo = with_pull_request("[[qa]]\nname = 'check'\ncommand = ['./check.sh']");
     pull(&repo, &[]).is_undecided().says("--run-checks");
@@ -52,6 +64,24 @@ fn checks_that_a_verdict_needs_run_only_when_asked_for() {
     repo.gate(&["review", "pull", "8"])
         .is_undecided()
         .says("no pull request 8");
+}
+
+#[test]
+fn a_required_run_of_the_tests_is_committed_with_the_verdict() {
+    let repo =
+        with_pull_request("[tests]\nrunner = 'junit'\ncommand = ['suite']\nrequire = ['*.py']");
+    let report = "<testsuite><testcase name='a'/></testsuite>";
+    repo.script(
+        repo.outside("bin/suite"),
+        &format!("echo \"{report}\" > $CRUCIBLE_REPORT"),
+    );
+    repo.write("mine.py", "y = 1\n").stage_all();
+    repo.gate(&["proof", "tests"]).passes();
+    let mine = repo.git(&["status", "--short"]).stdout;
+    pull(&repo, &["--run-checks"]).passes();
+    repo.check(&["--range", "main..refs/crucible/pulls/7"])
+        .passes();
+    assert_eq!(repo.git(&["status", "--short"]).stdout, mine);
 }
 
 #[test]
