@@ -165,3 +165,16 @@ fn wrapped(text: &str, first: &str, later: &str) -> String {
     }
     lines + line.trim_end() + "\n"
 }
+
+#[test]
+fn the_guide_for_the_blocked_has_every_finding() {
+    let guide = include_str!("../../docs/guides/blocked.md");
+    let of_gates = gate::catalog::RULES.iter().map(|rule| rule.id);
+    for id in catalog::explanations()
+        .iter()
+        .map(|rule| rule.id)
+        .chain(of_gates)
+    {
+        assert!(guide.contains(&format!("`{id}`")), "{id} is missing");
+    }
+}

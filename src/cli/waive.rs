@@ -16,7 +16,7 @@ use crate::text::{count, printable};
 const EXAMPLES: &str = "\
 Examples:
   crucible-gate waive 3f9a1c07d2b84e65a0c1 --request --reason 'the stubs lack this overload'
-  crucible-gate waive                                     Grant, refuse or skip each request that waits
+  crucible-gate waive    Grant, refuse or skip each request that waits
   crucible-gate waive 3f9a1c07d2b84e65a0c1 --reason 'the linter misreads this macro'
   crucible-gate waive --change --reason 'emergency revert'";
 

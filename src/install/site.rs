@@ -325,5 +325,5 @@ pub fn late_fixes(repo: &Repo) -> Result<Vec<RepoPath>> {
 /// Names the file in an error about its content.
 pub fn about<T>(path: &str, result: Result<T>) -> Result<T> {
     let named = result.with_context(|| format!("cannot use {path}"));
-    named.advise("mend that file, or add the gate to it by hand as docs/hooks.md shows")
+    named.advise("mend that file, or add the gate to it by hand as docs/reference/hooks.md shows")
 }

@@ -133,7 +133,7 @@ fn ensure_no_code_must_run(subject: &Subject) -> Result<()> {
 /// A review records no run of the tests for commits that are not checked out, so a required one is made here.
 fn missing_test_run(subject: &Subject, progress: Progress) -> Result<Option<Envelope>> {
     let is_missing = |finding: &Finding| {
-        finding.blocks() && ["missing-proof", "stale-proof"].contains(&&*finding.rule)
+        finding.blocks() && ["missing-proof", "stale-proof"].contains(&finding.rule)
     };
     if !tests::is_required(subject)? || !tests::check(subject)?.findings.iter().any(is_missing) {
         return Ok(None);

@@ -77,8 +77,8 @@ fn meets_the_target_on_the_other_sets_by_the_figures_that_the_manual_states() {
             share(misrouted)
         );
         assert!(
-            include_str!("../../docs/route.md").contains(&row),
-            "docs/route.md lacks {row}"
+            include_str!("../../docs/reference/accuracy.md").contains(&row),
+            "docs/reference/accuracy.md lacks {row}"
         );
     }
 }

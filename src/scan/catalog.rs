@@ -95,7 +95,7 @@ mod tests {
 
     fn reference() -> String {
         let mut page = "# Rules\n\n<!-- Generated from the rules' source: `UPDATE_DOCS=1 cargo test --lib catalog` rewrites it. -->\n\n\
-            `crucible-gate explain RULE` prints one of these sections, with the example in your language. \
+            `crucible-gate explain RULE` prints one of these sections, with the example in your language, or in that of `--language`. \
             [The scan](scan.md) covers levels, languages and what counts as new.\n\n| Rule | Finds |\n|---|---|\n"
             .to_owned();
         page.extend(
@@ -124,36 +124,32 @@ mod tests {
                 );
             }
         }
-        for Illustration {
+        let in_python = rule
+            .examples
+            .iter()
+            .find(|example| example.language == "python");
+        let Illustration {
             language,
             fix,
             bad,
             good,
-        } in &rule.examples
-        {
-            let name = LANGUAGES
-                .iter()
-                .find(|known| known.id == *language)
-                .map_or(*language, |known| known.name);
-            let [bad, good] =
-                [bad, good].map(|code| format!("```{language}\n{}\n```", code.trim_end()));
-            text += &format!(
-                "\n<details><summary>{name}</summary>\n\n{bad}\n\nTo fix it, {fix}.\n\n{good}\n\n</details>\n"
-            );
-        }
+        } = in_python.unwrap_or(&rule.examples[0]);
+        let [bad, good] =
+            [bad, good].map(|code| format!("```{language}\n{}\n```", code.trim_end()));
+        text += &format!("\nThis is a finding:\n\n{bad}\n\nTo fix it, {fix}.\n\n{good}\n");
         text
     }
 
     #[test]
     fn the_rule_reference_is_current() {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference/rules.md");
         if std::env::var_os("UPDATE_DOCS").is_some() {
             std::fs::write(path, reference()).unwrap();
         }
         let written = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
         assert!(
             written == reference(),
-            "docs/rules.md is stale; run `UPDATE_DOCS=1 cargo test --lib catalog`"
+            "docs/reference/rules.md is stale; run `UPDATE_DOCS=1 cargo test --lib catalog`"
         );
     }
 }

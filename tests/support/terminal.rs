@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
+use std::process::{Child, Command, Stdio};
 
 use rustix::fs::{Mode, OFlags};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
@@ -22,9 +23,15 @@ impl Terminal {
         rustix::io::fcntl_setfd(&controller, rustix::io::FdFlags::CLOEXEC).unwrap();
         grantpt(&controller).unwrap();
         unlockpt(&controller).unwrap();
-        let mut controller = File::from(controller);
-        controller.write_all(text.as_bytes()).unwrap();
-        Self { controller }
+        let mut terminal = Self {
+            controller: File::from(controller),
+        };
+        terminal.type_text(text);
+        terminal
+    }
+
+    pub fn type_text(&mut self, text: &str) {
+        self.controller.write_all(text.as_bytes()).unwrap();
     }
 
     /// For a child's stdin, stdout or stderr.
@@ -33,31 +40,50 @@ impl Terminal {
         let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
         rustix::fs::open(OsStr::from_bytes(name.as_bytes()), flags, Mode::empty()).unwrap()
     }
+
+    /// Starts a command with all three streams here.
+    pub fn start(&self, command: &mut Command) -> Child {
+        command.env("TERM", "xterm").stdin(self.device());
+        let child = command.stdout(self.device()).stderr(self.device()).spawn();
+        // The screen ends only when nobody else holds the device open.
+        command.stdin(Stdio::null());
+        command.stdout(Stdio::null()).stderr(Stdio::null());
+        child.unwrap()
+    }
+
+    pub fn read_through(&mut self, ending: &str) -> String {
+        let mut screen = Vec::new();
+        while !screen.ends_with(ending.as_bytes()) {
+            let mut byte = [0];
+            self.controller.read_exact(&mut byte).unwrap();
+            screen.extend(byte);
+        }
+        as_text(&screen)
+    }
+
+    pub fn read_rest(&mut self) -> String {
+        let mut screen = Vec::new();
+        // Linux reports the end of a terminal's output as an I/O error.
+        if let Err(error) = self.controller.read_to_end(&mut screen) {
+            assert_eq!(
+                error.raw_os_error(),
+                Some(rustix::io::Errno::IO.raw_os_error())
+            );
+        }
+        as_text(&screen)
+    }
+}
+
+fn as_text(screen: &[u8]) -> String {
+    String::from_utf8_lossy(screen).replace("\r\n", "\n")
 }
 
 impl Sandbox {
     /// `typed` is waiting on the terminal when the command starts. Everything on the screen is in `stdout`.
     pub fn gate_at_terminal(&self, args: &[&str], typed: &str) -> Outcome {
         let mut terminal = Terminal::with_typed(typed);
-        let mut command = self.command(BINARY);
-        command
-            .args(args)
-            .env("TERM", "xterm")
-            .stdin(terminal.device())
-            .stdout(terminal.device())
-            .stderr(terminal.device());
-        let mut child = command.spawn().unwrap();
-        drop(command);
-
-        let mut screen = Vec::new();
-        // Linux reports the end of a terminal's output as an I/O error.
-        if let Err(error) = terminal.controller.read_to_end(&mut screen) {
-            assert_eq!(
-                error.raw_os_error(),
-                Some(rustix::io::Errno::IO.raw_os_error())
-            );
-        }
-        let stdout = String::from_utf8_lossy(&screen).replace("\r\n", "\n");
+        let mut child = terminal.start(self.command(BINARY).args(args));
+        let stdout = terminal.read_rest();
         Outcome {
             code: child.wait().unwrap().code().unwrap_or(-1),
             stdout,
