@@ -98,7 +98,7 @@ fn verify_changes(
                 repo,
                 &mut assessments,
                 &base,
-                Some(&subject.change),
+                proof::Candidate::Change(&subject.change),
                 args.effort.into(),
                 progress,
             )?;
@@ -172,11 +172,17 @@ fn verify_here(repo: &Repo, args: &VerifyArgs, progress: proof::Progress) -> Res
                 .or(repo.head().cloned());
         }
         let base = InForce::for_change(repo, &change, false)?;
+        let mut fork = None;
+        if let Some((default, head)) = change.scope.policy_commit.as_ref().zip(repo.head()) {
+            fork = repo.merge_base(default, head)?.filter(|fork| fork != head);
+        }
         proof::rerun(
             repo,
             &mut assessments,
             &committed_policy(base.policy, &base.origin),
-            None,
+            proof::Candidate::WorkTree {
+                base: fork.as_ref(),
+            },
             args.effort.into(),
             progress,
         )?;

@@ -93,6 +93,11 @@ fn requested_edits(site: &Site, setup: &Setup, done: &mut Steps) -> Result<Vec<E
         )?);
         if setup.source.is_none() || *service == Service::Gitlab {
             done.notes.push(CI_NOTE.to_owned());
+        } else if root.join(service.path()).exists() {
+            done.notes.push(format!(
+                "{} was there already, so `--ci-source` had no effect: set the variables under its `env`, or delete it and run this again",
+                service.path()
+            ));
         }
     }
     if setup.review_job {

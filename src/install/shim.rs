@@ -174,7 +174,7 @@ fn set_aside(site: &Site, path: &Path, done: &mut Steps) -> Result<()> {
         .find(|name| !is_present(name))
         .context("the hooks folder is full of saved copies")?;
     done.notes.push(format!(
-        "{} was in the way; it is saved as {}",
+        "{} was in the way; it is saved as {}, where git does not run it",
         site.shown(path),
         site.shown(&free)
     ));

@@ -149,6 +149,7 @@ impl<'a> Maker<'a> {
                 .as_deref()
                 .map(|revision| self.repo.commit(revision))
                 .transpose()?,
+            borrow: self.policy.tests.borrow.clone(),
         };
         let place = (
             &Location::plain(self.repo.root()?),

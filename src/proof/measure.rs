@@ -11,6 +11,7 @@ use super::record::{Benchmark, Run};
 use super::stats::Standing;
 use crate::error::Advise;
 use crate::git::{ObjectId, Repo, Snapshot};
+use crate::policy::Globs;
 use crate::policy::proof::{Command, Proof as Demand};
 use crate::process::{Ending, Finished, Job, NotStarted, Output};
 use crate::running::{Location, Place};
@@ -37,6 +38,8 @@ pub struct Workload {
     pub prepare: Option<Command>,
     pub build: Option<Command>,
     pub baseline_commit: Option<ObjectId>,
+    /// Ignored files that the baseline's copy needs.
+    pub borrow: Globs,
 }
 
 /// How long to measure. What is `None` is chosen as the samples come in.
@@ -135,7 +138,7 @@ pub fn time(
     let place = workload
         .baseline_commit
         .as_ref()
-        .map(|commit| Place::new(repo, &Snapshot::Tree(commit.clone())))
+        .map(|commit| Place::new(repo, &Snapshot::Tree(commit.clone()), &workload.borrow))
         .transpose()
         .context("cannot check out the baseline")?;
     let mut bench = Bench {
@@ -171,7 +174,8 @@ impl Bench<'_> {
         {
             let job = folder
                 .prepare(as_written(build))
-                .timeout(DEFAULT_TIMEOUT)
+                // A limit that suits one run is too short for most builds.
+                .timeout(DEFAULT_TIMEOUT.max(self.effort.timeout.unwrap_or_default()))
                 .output(Output::Show);
             succeeded(what, build, &job.run()?)?;
         }

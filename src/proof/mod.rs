@@ -26,7 +26,7 @@ pub use make::{Maker, Options};
 pub use measure::{Effort, Progress};
 #[cfg(any(test, fuzzing))]
 pub use plain::assess_plain;
-pub use rerun::{ensure_measured, rerun};
+pub use rerun::{Candidate, ensure_measured, rerun};
 pub use verify::{verify_change, verify_files, verify_work_tree};
 
 use crate::evidence::Kind;

@@ -15,17 +15,26 @@ use super::record::Timed;
 use super::scripts::paths_with_scripts;
 use crate::error::fault;
 use crate::git::{Change, ObjectId, Repo};
-use crate::policy::Policy;
 use crate::policy::proof::Proof as Demand;
+use crate::policy::{Globs, Policy};
 use crate::running::{Location, Place};
 
+/// What is measured again.
+#[derive(Clone, Copy)]
+pub enum Candidate<'a> {
+    Change(&'a Change),
+    /// `base` is where the branch left the default one, if it has commits of its own.
+    WorkTree {
+        base: Option<&'a ObjectId>,
+    },
+}
+
 /// Adds a new measurement for each proof that `base` pins, and says of the others that they got none.
-/// With a `change`, its target is measured; without one, the work tree.
 pub fn rerun(
     repo: &Repo,
     assessments: &mut Vec<Assessment>,
     base: &Policy,
-    change: Option<&Change>,
+    candidate: Candidate,
     effort: Effort,
     progress: Progress,
 ) -> Result<()> {
@@ -45,7 +54,8 @@ pub fn rerun(
                 let again = Rerun {
                     repo,
                     demand,
-                    change,
+                    candidate,
+                    borrow: &base.tests.borrow,
                     effort: effort.under(Some(demand)),
                     progress,
                 };
@@ -92,7 +102,8 @@ pub fn ensure_measured(assessments: &[Assessment], required: &[String]) -> Resul
 struct Rerun<'a> {
     repo: &'a Repo,
     demand: &'a Demand,
-    change: Option<&'a Change>,
+    candidate: Candidate<'a>,
+    borrow: &'a Globs,
     effort: Effort,
     progress: Progress<'a>,
 }
@@ -120,18 +131,18 @@ impl Rerun<'_> {
 
     /// `None` where the work tree holds the content to measure.
     fn place_of_target(&self) -> Result<Option<Place<'_>>> {
-        let Some(change) = self.change else {
+        let Candidate::Change(change) = self.candidate else {
             return Ok(None);
         };
         if self.repo.root().is_err() {
-            return Place::new(self.repo, &change.target).map(Some);
+            return Place::new(self.repo, &change.target, self.borrow).map(Some);
         }
         let paths = &paths_with_scripts(self.repo, &self.demand.paths, self.demand)?;
         let wanted = Tree::new(self.repo, change.target.clone()).hash(paths)?;
         if Tree::work_tree(self.repo)?.hash(paths)? == wanted {
             return Ok(None);
         }
-        Place::new(self.repo, &change.target).map(Some)
+        Place::new(self.repo, &change.target, self.borrow).map(Some)
     }
 
     fn run_in(
@@ -152,6 +163,7 @@ impl Rerun<'_> {
                 prepare,
                 build,
                 baseline_commit: self.baseline_commit(recorded)?,
+                borrow: self.borrow.clone(),
             };
             let limit = demand.max_ratio.or(recorded.limit);
             let benchmark = measure::time(
@@ -184,9 +196,10 @@ impl Rerun<'_> {
             .proof
             .as_ref()
             .and_then(|proof| proof.evidence.timed()?.baseline_commit.as_ref());
-        let base = self
-            .change
-            .and_then(|change| change.scope.base_commit.as_ref());
+        let base = match self.candidate {
+            Candidate::Change(change) => change.scope.base_commit.as_ref(),
+            Candidate::WorkTree { base } => base,
+        };
         let sides_are_alike = self.demand.baseline == self.demand.candidate;
         let revision = match self.demand.baseline_ref.as_deref() {
             // Once the change is committed, HEAD is the candidate.

@@ -4,10 +4,12 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::checks::Progress;
-use super::run::{RunOptions, RunReport, run};
+use super::run::{RunOptions, RunReport, run_in};
+use super::session_file::SessionFile;
 use crate::error::{Advise, fault};
 use crate::evidence::edge::Edge;
 use crate::evidence::{self, Envelope, Record, Subject};
+use crate::files::remove_if_present;
 use crate::gate;
 use crate::git::{ObjectId, Repo};
 use crate::proof::tests::{self, TestRun};
@@ -48,7 +50,10 @@ pub fn pull(repo: &Repo, options: &PullOptions, progress: Progress) -> Result<Pu
         runs_no_code: !options.runs_code,
         ..Selection::default()
     };
-    let report = run(
+    let file = SessionFile::for_pull(repo, options.number)?;
+    let session = file.path().to_owned();
+    let report = run_in(
+        file,
         repo,
         &RunOptions {
             selection,
@@ -57,6 +62,8 @@ pub fn pull(repo: &Repo, options: &PullOptions, progress: Progress) -> Result<Pu
         },
         progress,
     )?;
+    // Only a run that is cut off goes on later. Confirmed findings are kept elsewhere.
+    remove_if_present(&session)?;
     let made = staged_records_about(&subject)?;
     let reference = format!("refs/crucible/pulls/{}", options.number);
     let mut pulled = Pulled {

@@ -32,7 +32,7 @@ pub fn run_commands(
         "the work tree".to_owned(),
     );
     if let Some(file) = work_tree_differences(repo, &target)?.pop() {
-        let made = copy.insert(Place::borrowing(repo, &target, &policy.tests.borrow)?);
+        let made = copy.insert(Place::new(repo, &target, &policy.tests.borrow)?);
         location = made.location().clone();
         place = format!(
             "a temporary checkout, as {} differs in the work tree",

@@ -1,6 +1,6 @@
 //! Where a work tree's session is kept, and who may write it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -40,6 +40,25 @@ impl SessionFile {
             lock: Some(run),
             ..Self::read_only(repo)
         })
+    }
+
+    /// A pull request's review is not this work tree's, so it has a file of its own.
+    pub fn for_pull(repo: &Repo, number: u32) -> Result<Self> {
+        let file = repo.state_dir("pulls").join(format!("{number}.json"));
+        let lock = Lock::try_acquire(&file.with_extension("lock"))?.ok_or_else(|| {
+            fault(
+                format!("pull request {number} is being reviewed in this clone"),
+                "wait for that run, or stop it",
+            )
+        })?;
+        Ok(Self {
+            file,
+            lock: Some(lock),
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.file
     }
 
     pub fn read(&self) -> Result<Session> {

@@ -53,7 +53,7 @@ pub fn run_test_file(
     let Some(suite) = Suite::of(&tree, &settings, path, language_of(path))? else {
         return Ok(ended(FileOutcome::NotRun, "no test runner is known for it"));
     };
-    let place = Place::borrowing(repo, &tree.snapshot(), &settings.borrow)?;
+    let place = Place::new(repo, &tree.snapshot(), &settings.borrow)?;
     let mut results = match run_suite(&place, &suite, std::slice::from_ref(path), timeout)? {
         SuiteRun::Reported(results) => results,
         SuiteRun::TimedOut => {

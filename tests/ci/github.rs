@@ -326,6 +326,8 @@ fn the_workflow_holds_its_source_and_runs_for_pushes_of_the_default_branch_only(
     ];
     repo.gate(&[&["init", "--ci", "github"], &source[..]].concat())
         .passes();
+    repo.gate(&[&["init", "--ci", "github"], &source[..]].concat())
+        .says("`--ci-source` had no effect");
     let workflow = repo.read(".github/workflows/crucible-gate.yml");
     for line in [
         "CRUCIBLE_GATE_SHA256: \"0123abcd\"",

@@ -78,6 +78,31 @@ fn it_measures_the_change_s_content_against_the_change_s_base() {
 }
 
 #[test]
+fn with_no_scope_a_branch_is_measured_against_where_it_began_and_copies_borrow() {
+    let sandbox = project("");
+    let command = format!(
+        "cat made src/cart/a.txt >> {}",
+        sandbox.outside("log").display()
+    );
+    let pins = format!(
+        "[tests]\nborrow = ['made']\n[[proof]]\nname = 'cart'\nmax_ratio = 1e6\nbaseline = '{command}'\ncandidate = '{command}'\nbaseline_ref = 'HEAD'\n"
+    );
+    sandbox
+        .write("crucible.toml", sandbox.read("crucible.toml") + &pins)
+        .write(".gitignore", "made")
+        .write("made", "")
+        .commit_unchecked("pin");
+    sandbox.git(&["switch", "-qc", "topic"]).passes();
+    sandbox
+        .write("src/cart/a.txt", "two\n")
+        .commit_unchecked("work");
+    proof(&sandbox, "perf cart --runs 2").passes();
+    sandbox.commit_unchecked("proof").write("../log", "");
+    proof(&sandbox, "verify --rerun --runs 2 --warmup 0").passes();
+    assert_eq!(sandbox.read("../log"), "one\ntwo\none\ntwo\n");
+}
+
+#[test]
 fn a_required_proof_that_it_cannot_measure_is_no_pass() {
     let sandbox =
         project("[[proof]]\nname = 'cart'\npaths = ['src']\nmax_ratio = 1.5\nimport = true\n");

@@ -51,6 +51,34 @@ fn records_that_are_written_here_during_the_review_stay_here() {
 }
 
 #[test]
+fn a_fault_in_the_pull_request_is_not_the_maintainer_s_work() {
+    let repo = with_pull_request("");
+    let replies = "case $CRUCIBLE_ROLE in
+        extreme*) printf 'FINDING: app.py:1 - x is wrong\\nQUOTE: x = 1\\n';;
+        *) echo 'F1: CONFIRMED - it is';;
+        esac; echo 'VERDICT: REJECT - 1 ISSUES FOUND'";
+    repo.script(
+        repo.outside("bin/approver"),
+        &format!("cat > /dev/null; {replies}"),
+    );
+    repo.write("mine.py", "y = 1\n").stage_all();
+    repo.gate(&["review", "next"]).passes();
+    pull(&repo, &[])
+        .is_refused()
+        .says("x is wrong")
+        .says("tell its author");
+    assert_eq!(waiting(&repo).len(), 0);
+    repo.gate_with_stdin(
+        &["review", "submit", "--role", "extreme_adversary", "-"],
+        support::APPROVAL,
+    )
+    .passes();
+    // Asking a kinder reviewer does not clear the finding.
+    repo.script(repo.outside("bin/approver"), APPROVER);
+    pull(&repo, &[]).is_refused().says("x is wrong");
+}
+
+#[test]
 fn checks_that_a_verdict_needs_run_only_when_asked_for() {
     let repo = with_pull_request("[[qa]]\nname = 'check'\ncommand = ['./check.sh']");
     pull(&repo, &[]).is_undecided().says("--run-checks");

@@ -29,6 +29,10 @@ fn totals(summary: &Summary) -> String {
 
 /// What is open, and what to do next.
 pub fn standing(summary: &Summary) -> String {
+    what_was_found(summary) + &conclusion(summary)
+}
+
+fn what_was_found(summary: &Summary) -> String {
     let mut text = String::new();
     for (label, lines) in [("fixed", &summary.fixed), ("note", &summary.notes)] {
         text.extend(
@@ -70,7 +74,7 @@ pub fn standing(summary: &Summary) -> String {
             some_of(&summary.undeclared)
         ));
     }
-    text + &conclusion(summary)
+    text
 }
 
 fn conclusion(summary: &Summary) -> String {
@@ -268,7 +272,15 @@ fn some_of(files: &[String]) -> String {
 
 pub fn pulled(pulled: &Pulled) -> String {
     let Some(commit) = &pulled.commit else {
-        return run_report(&pulled.report);
+        let summary = &pulled.report.summary;
+        if summary.is_done() || pulled.report.stopped.is_some() {
+            return run_report(&pulled.report);
+        }
+        return format!(
+            "{}{}the pull request has earned no verdict\n  help: tell its author, and run this again when they have pushed a fix",
+            table(summary),
+            what_was_found(summary)
+        );
     };
     let (commit, reference) = (commit.short(), &pulled.reference);
     let next = if pulled.pushed {

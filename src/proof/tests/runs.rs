@@ -139,7 +139,7 @@ impl Plan<'_> {
         let (repo, sides) = (self.target.repo, self.sides);
         let mut tester = Tester {
             plan: self,
-            place: Place::borrowing(repo, &self.target.snapshot(), &self.settings.borrow)?,
+            place: Place::new(repo, &self.target.snapshot(), &self.settings.borrow)?,
             is_untouched: true,
             notes: Vec::new(),
         };

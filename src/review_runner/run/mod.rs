@@ -9,4 +9,4 @@ mod underway;
 
 pub use options::RunOptions;
 pub use plan::{Plan, plan};
-pub use turns::{RunReport, run};
+pub use turns::{RunReport, run, run_in};

@@ -28,13 +28,17 @@ pub struct RunReport {
 }
 
 pub fn run(repo: &Repo, options: &RunOptions, progress: Progress) -> Result<RunReport> {
+    run_in(SessionFile::for_run(repo)?, repo, options, progress)
+}
+
+pub fn run_in(
+    file: SessionFile,
+    repo: &Repo,
+    options: &RunOptions,
+    progress: Progress,
+) -> Result<RunReport> {
     let started = Instant::now();
-    let mut review = Review::load(
-        repo,
-        SessionFile::for_run(repo)?,
-        Choice::This(options.selection()),
-        progress,
-    )?;
+    let mut review = Review::load(repo, file, Choice::This(options.selection()), progress)?;
     let roster = options.roster(&review.subject)?;
     let mut agents = RoleAgents(Vec::new());
     if review.session.is_unfinished() {

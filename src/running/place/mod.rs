@@ -35,12 +35,8 @@ pub struct Place<'a> {
 }
 
 impl<'a> Place<'a> {
-    pub fn new(repo: &'a Repo, content: &Snapshot) -> Result<Self> {
-        Self::borrowing(repo, content, &Globs::default())
-    }
-
-    /// As [`Self::new`], with copies of the work tree's ignored files that `also` names.
-    pub fn borrowing(repo: &'a Repo, content: &Snapshot, also: &Globs) -> Result<Self> {
+    /// It gets copies of the work tree's ignored files that `also` names, which is the policy's `tests.borrow`.
+    pub fn new(repo: &'a Repo, content: &Snapshot, also: &Globs) -> Result<Self> {
         let _deferral = process::defer_interrupts()?;
         let slot = Slot::take(repo)?;
         let root = slot.folder.join("project");

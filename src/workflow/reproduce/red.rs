@@ -157,7 +157,7 @@ impl SortedWork {
         // A Rust file can hold both the fix and its test.
         let with_tests =
             Sides::of(repo, &subject.policy, &self.fix)?.new_tests_on(repo, &unfixed)?;
-        Place::borrowing(repo, &with_tests, &subject.policy.tests.borrow).map(Some)
+        Place::new(repo, &with_tests, &subject.policy.tests.borrow).map(Some)
     }
 
     fn has_a_test(&self) -> bool {

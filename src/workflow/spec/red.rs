@@ -45,7 +45,11 @@ pub fn record_failing_tests(state: &mut SpecState, options: &Options) -> Result<
     let (tests, source) = split_work(state, &base)?;
     let mut copy = None;
     if source.iter().any(alters_code) {
-        copy = Some(Place::new(repo, &without_the_code(state, &base)?)?);
+        copy = Some(Place::new(
+            repo,
+            &without_the_code(state, &base)?,
+            &state.subject.policy.tests.borrow,
+        )?);
     }
     let (location, place) = match &copy {
         Some(copy) => (
