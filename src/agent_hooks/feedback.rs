@@ -125,7 +125,9 @@ fn describe(finding: &Finding) -> String {
     let severity = if finding.blocks() { "error" } else { "warning" };
     format!(
         "{place}{severity}[{}] {} ({})",
-        finding.rule, finding.message, finding.help
+        finding.rule,
+        finding.message,
+        finding.help.replace('\n', "; ")
     )
 }
 

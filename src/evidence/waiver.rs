@@ -125,7 +125,7 @@ pub fn is_waivable(finding: &Finding, policy: &Policy) -> bool {
 
 impl Subject<'_> {
     /// The waivers that count: the change's own, confirmed and signed as the policy demands. One for a whole
-    /// change counts only if this change, or one of its commits, is exactly that.
+    /// change counts only if this change, or the waiver's commit, or all up to that commit, is exactly that.
     ///
     /// A waiver that the base has ever had is not the change's own, so it cannot be committed again to cover the
     /// same shortcut a second time.
@@ -219,12 +219,14 @@ impl Subject<'_> {
             .commits_touching(target, &waiver.path, Walk::EveryParent)?
         {
             let parent = self.repo.find_commit(&format!("{commit}^"))?;
-            let mut files = self
-                .repo
-                .diff(&Snapshot::from(parent.as_ref()), &Snapshot::Tree(commit))?;
-            files.retain(|file| !has_record_path(&file.path));
-            if files == waiver.record.change {
-                return Ok(true);
+            let with_waiver = Snapshot::Tree(commit);
+            // It is committed with its change, or on top of it after a refused push.
+            for before in [&Snapshot::from(parent.as_ref()), &self.change.base] {
+                let mut files = self.repo.diff(before, &with_waiver)?;
+                files.retain(|file| !has_record_path(&file.path));
+                if files == waiver.record.change {
+                    return Ok(true);
+                }
             }
         }
         Ok(false)

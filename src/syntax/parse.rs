@@ -37,7 +37,7 @@ pub(crate) fn over_limit(path: &str, what: &str, key: &str, limit: impl Display)
     let cause = format!("it {what}, and limits.{key} is {limit}");
     let next_step = format!(
         "in a change of its own, add the file to `exclude` in crucible.toml, or raise `{key}` under [limits]; \
-         or have a person run `crucible-gate waive --change`"
+         or have a person run `crucible-gate waive --change --reason TEXT`"
     );
     fault(cause, next_step).context(format!("{path} was not scanned"))
 }

@@ -65,12 +65,13 @@ pub fn hash_parts(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
     hex(&hasher.finalize())
 }
 
-/// The known word that a mistyped one is closest to.
+/// The known word that a mistyped one is closest to, if any is close.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let likeness = |word: &str| strsim::jaro_winkler(&typed, word);
     known
         .into_iter()
+        .filter(|word| likeness(word) >= 0.7)
         .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 

@@ -96,6 +96,35 @@ fn a_grant_of_the_staged_change_holds_beside_other_work() {
 }
 
 #[test]
+fn an_answer_keeps_a_fresh_checkpoint_fresh_and_a_stale_one_stale() {
+    let repo = pushed_request();
+    repo.sh("crucible-gate relay offer old --note n; echo x > later.txt; crucible-gate relay offer new --note n")
+        .passes();
+    repo.gate_at_terminal(&["waive"], "g\n").passes();
+    repo.gate(&["relay", "read", "new"]).passes();
+    repo.gate(&["relay", "read", "old"]).is_refused();
+}
+
+#[test]
+fn a_waiver_on_top_of_its_change_outlasts_later_reviewed_work() {
+    let repo = team("waivers = 'anywhere'");
+    repo.write("urgent.py", "x = 1\n")
+        .commit_unchecked("urgent");
+    repo.sh("crucible-gate waive --change --reason night --yes; git commit -qm waiver")
+        .passes();
+    repo.write("later.py", "y = 1\n")
+        .stage_all()
+        .approve(&["--staged"]);
+    repo.commit("later").passes();
+    repo.check(&["--range", "main..HEAD"]).passes();
+    repo.write("urgent.py", "x = 2\n").commit_unchecked("edit");
+    assert_eq!(
+        repo.check(&["--range", "main..HEAD"]).blocking(),
+        ["missing-verdict urgent.py"]
+    );
+}
+
+#[test]
 fn skipping_writes_nothing() {
     let repo = pushed_request();
     let before = repo.rev("HEAD");

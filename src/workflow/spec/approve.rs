@@ -83,7 +83,7 @@ fn question(state: &SpecState) -> String {
         ""
     };
     lines.push(format!(
-        "Approve {}{again}, with these {}?",
+        "Approve {}{again}, with its {}?",
         state.spec.pin.path,
         count(document.items().count(), "item")
     ));
