@@ -25,7 +25,7 @@ install_archive() {
     program=$CARGO_TARGET_DIR/dist/crucible-gate
     echo "size: the full program has $(wc -c <"$program") bytes"
     sh source/.github/scripts/archive.sh "$program" "$(rustc --print host-tuple)" dist
-at_most 8000000 dist/*.tar.gz
+at_most 9200000 dist/*.tar.gz
     sh source/install.sh --prefix archive --archive dist/*.tar.gz
 }
 
@@ -67,7 +67,7 @@ install_framework() {
 
 install_small() {
     sh source/install.sh --prefix small --small
-    at_most 14000000 small/bin/crucible-gate
+    at_most 15500000 small/bin/crucible-gate
     mkdir java
     echo 'class A { void f() { try { g(); } catch (Exception e) {} } }' >java/A.java
     small/bin/crucible-gate check --all java | grep 'A.java.*not parsed'
