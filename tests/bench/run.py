@@ -78,7 +78,7 @@ def everything(bench: Bench) -> None:
     megabytes = sum(path.stat().st_size for path in repos.stdlib_files()) / 1e6
     commands = [
         Command("ast-grep, two rules", peers.AST_GREP, folder, 1),
-        Command("crucible-gate, eight rules", ["crucible-gate", "check", "--all"], folder, 1),
+        Command("crucible-gate, all rules", ["crucible-gate", "check", "--all"], folder, 1),
         Command("ruff, two rules", peers.RUFF, folder),
     ]
     bench.table(f"Python's standard library, {megabytes:.0f} MB", commands, 5)
