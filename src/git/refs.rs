@@ -101,6 +101,7 @@ impl Repo {
     pub fn move_ref(&self, name: &str, from: Option<&ObjectId>, to: &ObjectId) -> Result<()> {
         let from = from.map_or("", ObjectId::as_str);
         self.git_without_scratch(["update-ref", "-m", "crucible-gate", name, to.as_str(), from])
+            .sheltered()
             .run()
             .with_context(|| format!("cannot move {name}"))
             .advise("if it has moved meanwhile, run the command again")?;
