@@ -64,7 +64,8 @@ pub fn pull(repo: &Repo, options: &PullOptions, progress: Progress) -> Result<Pu
     )?;
     // Only a run that is cut off goes on later. Confirmed findings are kept elsewhere.
     remove_if_present(&session)?;
-    let made = staged_records_about(&subject)?;
+    let mut records = staged_records_about(&subject)?;
+    let staged: Vec<_> = records.iter().map(Envelope::path).collect();
     let reference = format!("refs/crucible/pulls/{}", options.number);
     let mut pulled = Pulled {
         commit: None,
@@ -72,23 +73,20 @@ pub fn pull(repo: &Repo, options: &PullOptions, progress: Progress) -> Result<Pu
         pushed: false,
         report,
     };
-    let is_done = pulled.report.summary.is_done();
-    let mut records = made.clone();
-    if is_done && made.iter().all(|record| record.kind != TestRun::KIND) {
-        records.extend(missing_test_run(&subject, progress)?);
-    }
-    if is_done && !records.is_empty() {
-        let commit = evidence::commit(repo, &tip, &records, "Add the review's verdict")?;
-        repo.move_ref(
-            &pulled.reference,
-            repo.find_commit(&pulled.reference)?.as_ref(),
-            &commit,
-        )?;
-        pulled.commit = Some(commit);
+    if pulled.report.summary.is_done() {
+        if records.iter().all(|record| record.kind != TestRun::KIND) {
+            records.extend(missing_test_run(&subject, progress)?);
+        }
+        if !records.is_empty() {
+            let commit = evidence::commit(repo, &tip, &records, "Add the review's verdict")?;
+            let old = repo.find_commit(&pulled.reference)?;
+            repo.move_ref(&pulled.reference, old.as_ref(), &commit)?;
+            pulled.commit = Some(commit);
+        }
     }
     // They belong to the pull request, and not to the work that is staged here.
-    if !made.is_empty() {
-        evidence::remove(repo, &made.iter().map(Envelope::path).collect::<Vec<_>>())?;
+    if !staged.is_empty() {
+        evidence::remove(repo, &staged)?;
     }
     if let (Some(commit), Some((remote, branch))) = (&pulled.commit, &options.push) {
         repo.push_commit(remote, commit, branch)

@@ -32,6 +32,8 @@ const fn once_only(setup: &'static str, command: &'static str, mend: &'static st
 }
 
 const STAGE_CODE: &str = "echo \"N = $N\" > code.py; git add code.py";
+const START_REVIEW: &str =
+    "echo \"N = $N\" > code.py; git add code.py; crucible-gate review next --staged";
 const OFFER: &str = "crucible-gate relay offer work$N --note n";
 
 /// A bot's clone pushes work `$N` as a branch and as a pull request. It asks for a waiver if `$ASK` is set.
@@ -62,7 +64,7 @@ pub const WRITERS: &[Writer] = &[
     writer("ASK=yes bot", "waive"),
     writer("bot", "review pull $N --agent mine"),
     once_only(
-        "echo \"N = $N\" > code.py; git add code.py; crucible-gate review next --staged",
+        START_REVIEW,
         "review abort",
         "crucible-gate review run --staged --agent mine",
     ),
@@ -75,7 +77,7 @@ pub const WRITERS: &[Writer] = &[
         "review run --staged --agent mine --fix",
     ),
     once_only(
-        "echo \"N = $N\" > code.py; git add code.py; crucible-gate review next --staged",
+        START_REVIEW,
         "review submit --role extreme_adversary ../approval",
         "crucible-gate review run --staged --agent mine",
     ),

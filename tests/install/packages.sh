@@ -25,7 +25,7 @@ install_archive() {
     program=$CARGO_TARGET_DIR/dist/crucible-gate
     echo "size: the full program has $(wc -c <"$program") bytes"
     sh source/.github/scripts/archive.sh "$program" "$(rustc --print host-tuple)" dist
-at_most 9200000 dist/*.tar.gz
+    at_most 9200000 dist/*.tar.gz
     sh source/install.sh --prefix archive --archive dist/*.tar.gz
 }
 

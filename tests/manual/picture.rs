@@ -1,6 +1,6 @@
 //! The manual's picture is what a terminal shows.
 
-use crate::support::{BINARY, Terminal};
+use crate::support::Terminal;
 use crate::transcript::example_repository;
 
 const REQUEST: &str = r"
@@ -16,7 +16,7 @@ fn the_picture_of_a_request_is_current() {
     let repo = example_repository();
     repo.sh(REQUEST).passes();
     let mut terminal = Terminal::with_typed("");
-    let mut child = terminal.start(repo.command(BINARY).arg("waive"));
+    let mut child = terminal.start_gate(&repo, &["waive"]);
     let question = terminal.read_through("[g/r/S] ");
     terminal.type_text("g\n");
     let screen = format!("$ crucible-gate waive\n{question}{}", terminal.read_rest());

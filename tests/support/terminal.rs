@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
-use std::process::{Child, Command, Stdio};
+use std::process::Child;
 
 use rustix::fs::{Mode, OFlags};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
@@ -41,14 +41,17 @@ impl Terminal {
         rustix::fs::open(OsStr::from_bytes(name.as_bytes()), flags, Mode::empty()).unwrap()
     }
 
-    /// Starts a command with all three streams here.
-    pub fn start(&self, command: &mut Command) -> Child {
-        command.env("TERM", "xterm").stdin(self.device());
-        let child = command.stdout(self.device()).stderr(self.device()).spawn();
-        // The screen ends only when nobody else holds the device open.
-        command.stdin(Stdio::null());
-        command.stdout(Stdio::null()).stderr(Stdio::null());
-        child.unwrap()
+    /// Starts the gate with all three streams here. Only the child holds them open, so the screen ends with it.
+    pub fn start_gate(&self, sandbox: &Sandbox, args: &[&str]) -> Child {
+        sandbox
+            .command(BINARY)
+            .args(args)
+            .env("TERM", "xterm")
+            .stdin(self.device())
+            .stdout(self.device())
+            .stderr(self.device())
+            .spawn()
+            .unwrap()
     }
 
     pub fn read_through(&mut self, ending: &str) -> String {
@@ -82,7 +85,7 @@ impl Sandbox {
     /// `typed` is waiting on the terminal when the command starts. Everything on the screen is in `stdout`.
     pub fn gate_at_terminal(&self, args: &[&str], typed: &str) -> Outcome {
         let mut terminal = Terminal::with_typed(typed);
-        let mut child = terminal.start(self.command(BINARY).args(args));
+        let mut child = terminal.start_gate(self, args);
         let stdout = terminal.read_rest();
         Outcome {
             code: child.wait().unwrap().code().unwrap_or(-1),
